@@ -1,0 +1,1 @@
+"""Airflow DAGs. They only wire jobs together, and import nothing of ours."""

@@ -1,0 +1,1 @@
+"""Settings, the stores that the jobs and the API share, and the embedded stack."""

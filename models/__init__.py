@@ -1,0 +1,1 @@
+"""Training, evaluation, scoring, deck building and allocation. Nothing here does I/O."""

@@ -1,0 +1,1 @@
+"""The API and the background worker, a folder per domain."""
