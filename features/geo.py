@@ -1,0 +1,58 @@
+"""Snapping positions to H3 cells, and finding the cells within reach of one."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import h3.api.basic_int as h3
+
+EARTH_RADIUS_KM = 6371.0088
+
+CELL_RESOLUTION = 7  # about 5 km²: the finest position that is ever stored
+AREA_RESOLUTION = 5  # about 250 km²: the unit of pools and of the live index
+
+# The farthest that a cell's centre lies from the centre of its area. Children spill over
+# their parent's edge, so this is a little above the longest edge of an area (10.84 km).
+AREA_RADIUS_KM = 11.5
+
+
+class Position(NamedTuple):
+    """A cell, the area that it belongs to, and the cell's centre."""
+
+    cell: int
+    area: int
+    lat: float
+    lon: float
+
+
+def snap(lat: float, lon: float) -> Position:
+    """Forget where in its cell a point lies."""
+    if not (-90 <= lat <= 90 and -180 <= lon <= 180):  # H3 would accept latitude 95
+        raise ValueError("latitude must be within ±90 and longitude within ±180")
+    cell = h3.latlng_to_cell(lat, lon, CELL_RESOLUTION)
+    return Position(cell, h3.cell_to_parent(cell, AREA_RESOLUTION), *h3.cell_to_latlng(cell))
+
+
+def distance_km(a: tuple[float, float], b: tuple[float, float]) -> float:
+    """The great-circle distance between two (lat, lon) points."""
+    return h3.great_circle_distance(a, b, unit="rads") * EARTH_RADIUS_KM
+
+
+@lru_cache(maxsize=1024)
+def cover(cell: int, radius_km: int) -> tuple[int, ...]:
+    """Every area that can hold someone within `radius_km` of `cell`, nearest first.
+
+    It grows outward from neighbour to neighbour, so pentagons, poles and the antimeridian
+    need no care, and the uneven size of hexagons causes no misses.
+    """
+    centre = h3.cell_to_latlng(cell)
+    reach = radius_km + AREA_RADIUS_KM
+    distances: dict[int, float] = {}
+    frontier = [h3.cell_to_parent(cell, AREA_RESOLUTION)]
+    while frontier:
+        for area in h3.grid_disk(frontier.pop(), 1):
+            if area not in distances:
+                distances[area] = distance_km(centre, h3.cell_to_latlng(area))
+                if distances[area] <= reach:
+                    frontier.append(area)
+    within = (area for area, km in distances.items() if km <= reach)
+    return tuple(sorted(within, key=distances.__getitem__))

@@ -1,0 +1,5 @@
+from infra.settings.group import Group
+
+
+class SwipeSettings(Group):
+    """Swipes"""

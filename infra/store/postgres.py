@@ -1,0 +1,42 @@
+"""Connecting to Postgres, and reading named queries from `.sql` files."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import psycopg
+from psycopg.rows import TupleRow
+
+from infra.errors import MatchdeckError
+from infra.settings import Settings
+
+Connection = psycopg.Connection[TupleRow]
+AsyncConnection = psycopg.AsyncConnection[TupleRow]
+
+
+def connection_options(settings: Settings) -> dict[str, Any]:
+    """Autocommit, so that `with db.transaction()` is a transaction and never a mere savepoint."""
+    return {
+        "autocommit": True,
+        "connect_timeout": 3,
+        "prepare_threshold": 1 if settings.postgres_prepare else None,
+    }
+
+
+def connect(settings: Settings) -> Connection:
+    try:
+        return psycopg.connect(settings.postgres_url, **connection_options(settings))
+    except psycopg.OperationalError as error:
+        cause = str(error).splitlines()[0]
+        raise MatchdeckError(
+            f"Cannot reach Postgres ({cause}). Check MATCHDECK_POSTGRES_URL, or run `matchdeck up`."
+        ) from error
+    except psycopg.ProgrammingError:  # its message would quote the URL, password included
+        raise MatchdeckError("Set MATCHDECK_POSTGRES_URL to a postgresql:// URL.") from None
+
+
+def load_queries(module_file: str, name: str = "queries.sql") -> dict[str, str]:
+    """The queries in a file beside a module, each under its `-- name: ...` line."""
+    text = Path(module_file).with_name(name).read_text(encoding="utf-8")
+    _, *parts = re.split(r"^-- name: (\w+)\n", text, flags=re.MULTILINE)
+    return {key: sql.strip() for key, sql in zip(parts[::2], parts[1::2], strict=True)}
