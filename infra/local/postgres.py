@@ -1,0 +1,84 @@
+"""The embedded Postgres."""
+
+import os
+import pwd
+import shutil
+import signal
+import subprocess
+from pathlib import Path
+
+import psycopg
+
+from infra.errors import MatchdeckError
+from infra.local.files import private_folder
+from infra.local.programs import SERVERS, install
+from infra.local.server import Server
+
+OPTIONS = {
+    "listen_addresses": "127.0.0.1",
+    "unix_socket_directories": "",
+    "max_connections": "200",
+    "shared_buffers": "1GB",
+    "work_mem": "32MB",
+    "maintenance_work_mem": "256MB",
+    "max_wal_size": "4GB",
+    "random_page_cost": "1.1",
+    "jit": "off",
+    "timezone": "UTC",
+    "log_error_verbosity": "terse",  # an error's detail can quote a person's row
+}
+INITDB_OPTIONS = ("--username=matchdeck", "--encoding=UTF8", "--no-locale", "--auth=reject")
+ACCESS = "host all,replication matchdeck 127.0.0.1/32 scram-sha-256\n"
+
+
+class Postgres(Server):
+    name = "postgres"
+    stop_signal = signal.SIGINT  # "fast shutdown": disconnect clients, checkpoint, exit
+
+    @property
+    def url(self) -> str:
+        return f"postgresql://matchdeck:{self.password}@127.0.0.1:{self.port}/postgres"
+
+    def answers(self) -> bool:
+        try:
+            psycopg.connect(self.url, connect_timeout=2).close()
+        except psycopg.OperationalError:
+            return False
+        return True
+
+    def launch(self) -> subprocess.Popen[bytes]:
+        data = self.folder / "data"
+        if not data.exists():
+            self._create(data)
+        options = [f"--{key}={value}" for key, value in OPTIONS.items()]
+        return self.run("postgres", data, f"--port={self.port}", *options)
+
+    def run(self, program: str, data: Path, *arguments: str) -> subprocess.Popen[bytes]:
+        """Start one of Postgres's programs on a data folder.
+
+        They refuse to run as root, so root hands the folder to `nobody`. That user may not be
+        able to walk down to it, but can reach it as the working folder that it inherits.
+        """
+        executable = install(*SERVERS) / "bin" / program
+        if os.geteuid() != 0:
+            return self.spawn([executable, *arguments], data, PGDATA=str(data))
+        nobody = pwd.getpwnam("nobody")
+        user = nobody.pw_uid, nobody.pw_gid
+        for path in (data, *data.iterdir()):
+            os.chown(path, *user)
+        return self.spawn([executable, *arguments], data, user, PGDATA="/proc/self/cwd")
+
+    def _create(self, data: Path) -> None:
+        """Build the cluster beside its final place, so that an interrupted start leaves none."""
+        draft = self.folder / "draft"
+        shutil.rmtree(draft, ignore_errors=True)
+        private_folder(draft)
+        initdb = self.run("initdb", draft, *INITDB_OPTIONS)
+        initdb.communicate()
+        # The password goes in on standard input, where no other user can see it.
+        setup = self.run("postgres", draft, "--single", "postgres")
+        setup.communicate(f"ALTER ROLE matchdeck PASSWORD '{self.password}'\n".encode())
+        if initdb.returncode or setup.returncode:
+            raise MatchdeckError(f"Cannot create the embedded Postgres. See {self.log}.")
+        (draft / "pg_hba.conf").write_text(ACCESS)
+        draft.rename(data)

@@ -1,0 +1,28 @@
+"""Bearer tokens signed with this installation's own key."""
+
+import time
+from datetime import timedelta
+
+import jwt
+
+from infra.local.files import secret
+from infra.settings import Settings
+
+ISSUER = "matchdeck"
+ALGORITHM = "HS256"
+
+
+def signing_key(settings: Settings) -> str:
+    return secret(settings.home, "tokens")
+
+
+def issue(
+    settings: Settings,
+    subject: str,
+    *,
+    admin: bool = False,
+    lifetime: timedelta = timedelta(days=1),
+) -> str:
+    expires = int(time.time() + lifetime.total_seconds())
+    claims = {"iss": ISSUER, "aud": ISSUER, "sub": subject, "exp": expires, "admin": admin}
+    return jwt.encode(claims, signing_key(settings), ALGORITHM)
