@@ -1,0 +1,3 @@
+from matchdeck.cli.main import main
+
+main()

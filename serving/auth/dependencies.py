@@ -1,0 +1,47 @@
+"""What a route declares to get its caller."""
+
+from typing import Annotated
+
+from fastapi import Depends
+from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+
+from serving.auth.authenticator import Authenticator, Identity, Unauthenticated
+from serving.core.problems import Problem
+from serving.core.services import App
+
+bearer = HTTPBearer(auto_error=False, bearerFormat="JWT")
+
+
+class Forbidden(Problem):
+    """This route is for admins."""
+
+    status, code = 403, "forbidden"
+
+
+async def _caller(
+    app: App, header: Annotated[HTTPAuthorizationCredentials | None, Depends(bearer)]
+) -> Identity:
+    if header is None:
+        raise Unauthenticated
+    return await app.shared(Authenticator).identify(header.credentials)
+
+
+Caller = Annotated[Identity, Depends(_caller)]
+"""Anyone with a valid token, who may have no profile yet."""
+
+
+async def _viewer(app: App, caller: Caller) -> int:
+    return await app.shared(Authenticator).person(caller)
+
+
+Viewer = Annotated[int, Depends(_viewer)]
+"""The id of a person who is neither banned nor deleted."""
+
+
+async def _admin(caller: Caller) -> Identity:
+    if not caller.admin:
+        raise Forbidden
+    return caller
+
+
+Admin = Annotated[Identity, Depends(_admin)]

@@ -1,0 +1,1 @@
+"""What every domain stands on: connections, errors, limits and metrics."""

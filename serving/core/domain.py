@@ -1,0 +1,44 @@
+"""What a domain's folder offers to the API and the worker."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator, Callable, Coroutine, Iterable, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from fastapi import APIRouter
+
+from serving.core.services import Services
+
+log = logging.getLogger(__name__)
+
+Loop = Callable[[Services], Coroutine[Any, Any, None]]
+"""Runs until it is cancelled, and is started again if it raises."""
+
+
+@dataclass(frozen=True)
+class Domain:
+    routers: Sequence[APIRouter] = ()  # mounted under /api/v1
+    api_loops: Sequence[Loop] = ()  # run in every API process
+    worker_loops: Sequence[Loop] = ()  # run in every worker; several may run at once
+
+
+@asynccontextmanager
+async def running(loops: Iterable[Loop], services: Services) -> AsyncIterator[None]:
+    tasks = [asyncio.create_task(_supervise(loop, services)) for loop in loops]
+    try:
+        yield
+    finally:
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+
+
+async def _supervise(loop: Loop, services: Services) -> None:
+    while True:
+        try:
+            return await loop(services)
+        except Exception as error:
+            log.warning("%s failed (%s); restarting it", loop.__qualname__, type(error).__name__)
+            await asyncio.sleep(0.5)

@@ -1,0 +1,66 @@
+"""One process's connections, and the objects that its domains build on them."""
+
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from typing import Annotated, Any, TypeVar
+
+from fastapi import Depends
+from fastapi.requests import HTTPConnection
+from psycopg.rows import namedtuple_row
+from psycopg_pool import AsyncConnectionPool
+
+from infra.settings import Settings
+from infra.store.postgres import AsyncConnection, connection_options
+from infra.store.redis import connect_async_redis
+
+T = TypeVar("T")
+
+
+class Services:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.redis = connect_async_redis(settings)
+        self.pool = AsyncConnectionPool[AsyncConnection](
+            settings.postgres_url,
+            kwargs=connection_options(settings),
+            min_size=2,
+            max_size=settings.postgres_pool_size,
+            timeout=2,
+            max_waiting=1000,
+            open=False,
+        )
+        self._shared: dict[Callable[[Services], Any], Any] = {}
+
+    def shared(self, build: Callable[["Services"], T]) -> T:
+        """This process's one instance of a class, built on first use."""
+        if build not in self._shared:
+            self._shared[build] = build(self)
+        return self._shared[build]
+
+    async def fetch(self, sql: str, **parameters: Any) -> list[Any]:
+        """Run one statement in a transaction of its own. Rows are named tuples."""
+        async with self.pool.connection() as db:
+            cursor = await db.cursor(row_factory=namedtuple_row).execute(sql, parameters)
+            return await cursor.fetchall() if cursor.description is not None else []
+
+    async def fetch_one(self, sql: str, **parameters: Any) -> Any | None:
+        rows = await self.fetch(sql, **parameters)
+        return rows[0] if rows else None
+
+
+@asynccontextmanager
+async def open_services(settings: Settings) -> AsyncIterator[Services]:
+    services = Services(settings)
+    await services.pool.open()
+    try:
+        yield services
+    finally:
+        await services.pool.close()
+        await services.redis.aclose()
+
+
+async def _services(connection: HTTPConnection) -> Services:
+    return connection.app.state.services
+
+
+App = Annotated[Services, Depends(_services)]

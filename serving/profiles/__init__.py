@@ -1,0 +1,1 @@
+"""A person's own profile, and the card that others see."""

@@ -1,0 +1,45 @@
+"""The card: all that one person ever sees of another."""
+
+from typing import Any
+
+from pydantic import BaseModel
+
+from serving.core.fields import Id
+from serving.core.services import Services
+
+# A select list, for a query in which `v` is the viewer's profile and `c` the other person's.
+CARD_COLUMNS = """
+    c.id AS user_id, c.name, c.bio, c.photo_ids,
+    date_part('year', age((now() AT TIME ZONE 'UTC')::date, c.birth_date))::int AS age,
+    greatest(1, round(km_between(v.x, v.y, v.z, c.x, c.y, c.z)))::int AS distance_km,
+    c.interests, v.interests AS viewer_interests
+"""
+
+
+class Photo(BaseModel):
+    photo_id: str
+    url: str
+    thumbnail_url: str
+
+
+class Card(BaseModel):
+    user_id: Id
+    name: str
+    age: int
+    distance_km: int
+    bio: str
+    photos: list[Photo]
+    common_interests: list[str]
+
+
+def make_card(services: Services, row: Any) -> Card:
+    """From a row that holds `CARD_COLUMNS`."""
+    return Card(
+        user_id=row.user_id,
+        name=row.name,
+        age=row.age,
+        distance_km=row.distance_km,
+        bio=row.bio,
+        photos=[],
+        common_interests=[name for name in row.interests if name in row.viewer_interests],
+    )
