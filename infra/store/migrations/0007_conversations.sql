@@ -1,0 +1,213 @@
+-- Every writer of a conversation holds its row in `pairs` first, so they never cross.
+ALTER TABLE pairs ADD COLUMN last_seq integer NOT NULL DEFAULT 0;
+
+-- One row per message. Unique: (match_id, seq); (match_id, sender, client_msg_id).
+-- Messages outlast an unmatch, unreadable, so that a later report still has its evidence.
+CREATE TABLE messages (
+    match_id bigint NOT NULL,
+    sender bigint NOT NULL,
+    fingerprint bigint,  -- shared by copies of a text; null for one too short to tell
+    sent_at timestamptz NOT NULL DEFAULT clock_timestamp(),
+    seq integer NOT NULL,
+    status text NOT NULL CHECK (status IN ('delivered', 'held', 'rejected')),
+    client_msg_id text NOT NULL,
+    text text NOT NULL,
+    reason text,  -- why it was held; for admins only
+    PRIMARY KEY (match_id, seq),
+    UNIQUE (match_id, sender, client_msg_id)
+);
+
+CREATE INDEX messages_copies ON messages (sender, fingerprint, sent_at)
+WHERE fingerprint IS NOT NULL;
+CREATE INDEX messages_held ON messages (sent_at, match_id, seq) WHERE status = 'held';
+
+-- One row per person and match: their side of it. Unique: (person, match_id).
+CREATE TABLE inbox (
+    person bigint NOT NULL,
+    match_id bigint NOT NULL,
+    other bigint,  -- null once closed: the row is then a bare id, for `since` to report
+    matched_at timestamptz NOT NULL,
+    active_at timestamptz NOT NULL,
+    xid xid8 NOT NULL DEFAULT pg_current_xact_id(),
+    last_seq integer NOT NULL DEFAULT 0,  -- the last message that this person can see
+    read_seq integer NOT NULL DEFAULT 0,
+    their_read_seq integer NOT NULL DEFAULT 0,
+    unread integer NOT NULL DEFAULT 0,
+    PRIMARY KEY (person, match_id)
+);
+
+CREATE INDEX inbox_by_activity ON inbox (person, active_at, match_id) WHERE other IS NOT NULL;
+CREATE INDEX inbox_changes ON inbox (person, xid);
+CREATE TRIGGER stamp BEFORE UPDATE ON inbox FOR EACH ROW EXECUTE FUNCTION stamp_xid();
+
+CREATE FUNCTION follow_pair() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    IF NEW.state = 'active' THEN
+        INSERT INTO inbox (person, match_id, other, matched_at, active_at)
+        VALUES (NEW.low, NEW.match_id, NEW.high, NEW.matched_at, NEW.matched_at),
+               (NEW.high, NEW.match_id, NEW.low, NEW.matched_at, NEW.matched_at);
+    ELSE
+        UPDATE inbox SET other = NULL, active_at = now()
+        WHERE person IN (NEW.low, NEW.high) AND match_id = NEW.match_id;
+    END IF;
+    RETURN NULL;
+END $$;
+
+CREATE TRIGGER follow AFTER INSERT OR UPDATE OF state ON pairs
+FOR EACH ROW WHEN (NEW.state <> 'none') EXECUTE FUNCTION follow_pair();
+
+-- An outbox row is delivered once its frame is published and its pushes are queued.
+ALTER TABLE outbox
+    ADD COLUMN seq integer,  -- of a `message` or a `read`
+    ADD COLUMN attempts integer NOT NULL DEFAULT 0,
+    ADD COLUMN due_at timestamptz NOT NULL DEFAULT clock_timestamp();  -- a lease moves it on
+
+CREATE INDEX outbox_due ON outbox (due_at) WHERE delivered_at IS NULL;
+CREATE INDEX outbox_delivered ON outbox (delivered_at) WHERE delivered_at IS NOT NULL;
+
+-- One row per push token. Unique: token.
+CREATE TABLE devices (
+    token text PRIMARY KEY,
+    person bigint NOT NULL,
+    platform text NOT NULL CHECK (platform IN ('apns', 'fcm')),
+    environment text NOT NULL CHECK (environment IN ('production', 'sandbox')),
+    registered_at timestamptz NOT NULL DEFAULT now(),
+    retired_for text  -- the provider's reason; null while the token is in use
+);
+
+CREATE INDEX devices_by_person ON devices (person);
+
+-- One row per event and device. Unique: id.
+CREATE TABLE pushes (
+    id bigint PRIMARY KEY GENERATED ALWAYS AS IDENTITY,
+    event_id uuid NOT NULL,
+    recipient bigint NOT NULL,
+    match_id bigint NOT NULL,
+    due_at timestamptz NOT NULL DEFAULT now(),  -- the next attempt, or when it was settled
+    lease uuid,  -- changes with each claim, so that only the latest can settle it
+    attempts integer NOT NULL DEFAULT 0,
+    state text NOT NULL DEFAULT 'pending' CHECK (state IN ('pending', 'sent', 'dropped', 'dead')),
+    type text NOT NULL,
+    platform text NOT NULL,
+    token text NOT NULL,
+    history jsonb NOT NULL DEFAULT '[]'  -- {at, result} for each attempt
+);
+
+CREATE INDEX pushes_by_state ON pushes (state, platform, due_at);
+CREATE INDEX pushes_dead ON pushes (id) WHERE state = 'dead';
+CREATE INDEX pushes_by_recipient ON pushes (recipient);
+
+-- Put a message at the top of its sender's inbox and, if it is delivered, of its reader's.
+CREATE FUNCTION announce(message messages, reader bigint) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    UPDATE inbox
+    SET last_seq = message.seq, active_at = clock_timestamp(),
+        unread = unread + (person = reader)::int
+    WHERE match_id = message.match_id
+        AND person IN (message.sender, CASE WHEN message.status = 'delivered' THEN reader END);
+    IF message.status = 'delivered' THEN
+        INSERT INTO outbox (type, recipient, match_id, seq)
+        VALUES ('message', reader, message.match_id, message.seq);
+    END IF;
+END $$;
+
+-- Hold an active match against closing, and return the other person; null if there is none.
+-- A lock that waited for a block checks its condition again, and finds the pair closed.
+CREATE FUNCTION lock_conversation(match bigint, actor bigint) RETURNS bigint
+LANGUAGE plpgsql AS $$
+DECLARE
+    other bigint;
+BEGIN
+    SELECT CASE WHEN low = actor THEN high ELSE low END INTO other FROM pairs
+    WHERE match_id = match AND actor IN (low, high) AND state = 'active' FOR NO KEY UPDATE;
+    RETURN other;
+END $$;
+
+-- Returns the message, or the earlier one with its client id, or nothing if the match is closed.
+CREATE FUNCTION send_message(
+    match bigint, author bigint, client_id text, body text, hash bigint, held_for text
+) RETURNS SETOF messages LANGUAGE plpgsql AS $$
+DECLARE
+    reader bigint := lock_conversation(match, author);
+    message messages;
+BEGIN
+    IF reader IS NULL THEN
+        RETURN;
+    END IF;
+    SELECT * INTO message FROM messages
+    WHERE (match_id, sender, client_msg_id) = (match, author, client_id);
+    IF NOT FOUND THEN
+        WITH next AS (
+            UPDATE pairs SET last_seq = last_seq + 1 WHERE match_id = match RETURNING last_seq)
+        INSERT INTO messages (
+            match_id, seq, sender, client_msg_id, text, fingerprint, reason, status)
+        SELECT match, last_seq, author, client_id, body, hash, held_for,
+            CASE WHEN held_for IS NULL THEN 'delivered' ELSE 'held' END
+        FROM next RETURNING * INTO message;
+        PERFORM announce(message, reader);
+    END IF;
+    RETURN NEXT message;
+END $$;
+
+-- Settle a held message. A released one takes the next `seq`, so that it reaches a reader who
+-- has paged past its old place. In a closed match it can only be rejected.
+CREATE FUNCTION review_message(match bigint, held_seq integer, deliver boolean)
+RETURNS SETOF messages LANGUAGE plpgsql AS $$
+DECLARE
+    pair pairs;
+    message messages;
+BEGIN
+    SELECT * INTO pair FROM pairs WHERE match_id = match FOR NO KEY UPDATE;
+    deliver := deliver AND pair.state = 'active';
+    UPDATE messages
+    SET status = CASE WHEN deliver THEN 'delivered' ELSE 'rejected' END,
+        seq = CASE WHEN deliver THEN pair.last_seq + 1 ELSE seq END
+    WHERE (match_id, seq, status) = (match, held_seq, 'held') RETURNING * INTO message;
+    IF NOT FOUND THEN
+        RETURN;
+    ELSIF deliver THEN
+        UPDATE pairs SET last_seq = message.seq WHERE match_id = match;
+        PERFORM announce(
+            message, CASE WHEN pair.low = message.sender THEN pair.high ELSE pair.low END);
+    ELSE
+        UPDATE inbox SET xid = pg_current_xact_id()
+        WHERE (person, match_id) = (message.sender, match);
+    END IF;
+    RETURN NEXT message;
+END $$;
+
+-- Move a read position forward, never past the last message. Returns the reader's inbox row.
+CREATE FUNCTION mark_read(match bigint, reader bigint, up_to integer)
+RETURNS SETOF inbox LANGUAGE plpgsql AS $$
+DECLARE
+    writer bigint := lock_conversation(match, reader);
+    side inbox;
+BEGIN
+    IF writer IS NULL THEN
+        RETURN;
+    END IF;
+    SELECT * INTO side FROM inbox WHERE (person, match_id) = (reader, match);
+    up_to := least(up_to, side.last_seq);
+    IF up_to > side.read_seq THEN
+        UPDATE inbox SET read_seq = up_to, unread = unread - (
+            SELECT count(*) FROM messages
+            WHERE match_id = match AND seq > side.read_seq AND seq <= up_to
+                AND sender = writer AND status = 'delivered')
+        WHERE (person, match_id) = (reader, match) RETURNING * INTO side;
+        UPDATE inbox SET their_read_seq = up_to WHERE (person, match_id) = (writer, match);
+        INSERT INTO outbox (type, recipient, match_id, seq) VALUES ('read', writer, match, up_to);
+    END IF;
+    RETURN NEXT side;
+END $$;
+
+-- Erase a deleted person's conversations, both sides of them, and their devices. It finds the
+-- conversations through `pairs`, so call it before those rows go.
+CREATE FUNCTION erase_conversations(erased bigint) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    DELETE FROM messages
+    WHERE match_id IN (SELECT match_id FROM pairs WHERE erased IN (low, high) AND last_seq > 0);
+    DELETE FROM inbox WHERE person = erased;
+    DELETE FROM devices WHERE person = erased;
+    DELETE FROM pushes WHERE recipient = erased;
+    DELETE FROM outbox WHERE recipient = erased;
+END $$;
