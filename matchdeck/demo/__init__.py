@@ -1,0 +1,1 @@
+"""A synthetic dating market, and a web client to try it in."""

@@ -1,0 +1,1 @@
+"""Reading people and swipes from files, as they come, into Postgres."""
