@@ -1,0 +1,1 @@
+"""Messages, read positions, and the safety policy that screens them."""

@@ -1,0 +1,43 @@
+"""What the chat routes take and return."""
+
+from datetime import datetime
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, Field
+
+from serving.core.fields import Id, Storable
+
+MAX_SEQ = 2**31 - 1
+Seq = Annotated[int, Field(ge=0, le=MAX_SEQ)]
+Status = Literal["delivered", "held", "rejected"]
+
+
+class MessageIn(BaseModel):
+    text: Annotated[str, Field(min_length=1, max_length=4000, pattern=r"\S"), Storable]
+    client_msg_id: Annotated[str, Field(min_length=1, max_length=128), Storable]
+
+
+class Receipt(BaseModel):
+    seq: int
+    sent_at: datetime
+    status: Status
+
+
+class Message(Receipt):
+    sender_id: Id
+    text: str
+    client_msg_id: str
+
+
+class MessagePage(BaseModel):
+    messages: list[Message]
+    next_cursor: str | None
+
+
+class ReadIn(BaseModel):
+    seq: Seq
+
+
+class ReadPosition(BaseModel):
+    read_seq: int
+    unread: int

@@ -1,0 +1,1 @@
+"""Live events: the WebSocket, and the Redis channels behind it."""

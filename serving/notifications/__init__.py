@@ -1,0 +1,1 @@
+"""Delivery of the outbox: frames to open sockets, and pushes to devices."""
