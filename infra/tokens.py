@@ -13,7 +13,7 @@ ALGORITHM = "HS256"
 
 
 def signing_key(settings: Settings) -> str:
-    return secret(settings.home, "tokens")
+    return settings.signing_key or secret(settings.home, "tokens")
 
 
 def issue(

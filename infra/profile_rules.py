@@ -1,0 +1,46 @@
+"""What a profile may hold, whether it comes through the API or from a file.
+
+Lengths count Unicode code points. The ranges of ages and distances are in `features.vocabulary`.
+"""
+
+import unicodedata
+from collections.abc import Iterable
+from datetime import UTC, date, datetime
+
+from features.vocabulary import MAX_AGE, MIN_AGE
+
+MAX_SUBJECT = 255  # OpenID Connect's own limit
+MAX_NAME = 60
+MAX_BIO = 1000
+MAX_INTEREST = 50
+MAX_INTERESTS = 30
+MAX_REQUIRED_INTERESTS = 5
+
+
+def is_subject(text: str) -> bool:
+    return 0 < len(text) <= MAX_SUBJECT and text.isprintable()
+
+
+def normalise_interest(name: str) -> str:
+    """One spelling for " Rock  Climbing" and "rock climbing". It may come out empty."""
+    folded = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", name).lower())
+    return " ".join(folded.split())
+
+
+def normalise_interests(names: Iterable[str]) -> list[str]:
+    """In the order given, without blanks or repeats."""
+    interests = list(dict.fromkeys(filter(None, map(normalise_interest, names))))
+    if any(len(name) > MAX_INTEREST for name in interests):
+        raise ValueError(f"an interest has at most {MAX_INTEREST} characters")
+    return interests
+
+
+def age_on(day: date, birth_date: date) -> int:
+    """Whole years. Someone born on 29 February ages on 1 March in other years."""
+    return day.year - birth_date.year - ((day.month, day.day) < (birth_date.month, birth_date.day))
+
+
+def check_birth_date(birth_date: date) -> date:
+    if not MIN_AGE <= age_on(datetime.now(UTC).date(), birth_date) <= MAX_AGE:
+        raise ValueError(f"a person must be {MIN_AGE} to {MAX_AGE} years old")
+    return birth_date

@@ -1,0 +1,35 @@
+-- name: save
+-- Create or edit. No row comes back for a banned subject or for another birth date.
+INSERT INTO profiles AS p (
+    subject, name, birth_date, gender, bio, interests, cell, area, lat, lon,
+    interested_in, age_min, age_max, max_distance_km, required_interests)
+SELECT
+    %(subject)s, %(name)s, %(birth_date)s, %(gender)s, %(bio)s, %(interests)s,
+    %(cell)s, %(area)s, %(lat)s, %(lon)s,
+    %(interested_in)s, %(age_min)s, %(age_max)s, %(max_distance_km)s, %(required_interests)s
+ON CONFLICT (subject) DO UPDATE SET
+    (name, gender, bio, interests, cell, area, lat, lon, interested_in, age_min, age_max,
+     max_distance_km, required_interests, last_active_at)
+    = (excluded.name, excluded.gender, excluded.bio, excluded.interests, excluded.cell,
+       excluded.area, excluded.lat, excluded.lon, excluded.interested_in, excluded.age_min,
+       excluded.age_max, excluded.max_distance_km, excluded.required_interests, now())
+WHERE p.status = 'active' AND p.birth_date = excluded.birth_date
+RETURNING *;
+
+-- name: read
+SELECT * FROM profiles WHERE id = %(person)s AND status <> 'deleted';
+
+-- name: set_preferences
+UPDATE profiles SET
+    (interested_in, age_min, age_max, max_distance_km, required_interests)
+    = (%(interested_in)s, %(age_min)s, %(age_max)s, %(max_distance_km)s, %(required_interests)s)
+WHERE id = %(person)s AND status = 'active';
+
+-- name: move
+UPDATE profiles SET (cell, area, lat, lon) = (%(cell)s, %(area)s, %(lat)s, %(lon)s)
+WHERE id = %(person)s AND status = 'active' AND cell <> %(cell)s
+RETURNING id;
+
+-- name: set_paused
+UPDATE profiles SET paused = %(paused)s
+WHERE id = %(person)s AND status = 'active' AND paused <> %(paused)s;

@@ -1,0 +1,99 @@
+"""What a person sends about themselves, and what they get back."""
+
+from datetime import date
+from typing import Annotated, Literal, Self
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    Field,
+    StrictBool,
+    StringConstraints,
+    model_validator,
+)
+
+from features.vocabulary import MAX_AGE, MAX_DISTANCE_KM, MIN_AGE, MIN_DISTANCE_KM
+from infra import profile_rules as rules
+from serving.core.fields import Id, Storable
+from serving.profiles.cards import Photo
+
+
+def _iso_date(value: object) -> date:
+    """Pydantic alone would also read a number, such as the year 1990, as a Unix time."""
+    try:
+        return date.fromisoformat(value)  # type: ignore[arg-type]
+    except (TypeError, ValueError):
+        raise ValueError("give a date as YYYY-MM-DD") from None
+
+
+GenderName = Literal["woman", "man", "nonbinary"]
+Age = Annotated[int, Field(ge=MIN_AGE, le=MAX_AGE)]
+Interests = Annotated[
+    list[Annotated[str, Field(max_length=rules.MAX_INTEREST), Storable]],
+    AfterValidator(rules.normalise_interests),
+]
+
+
+class Location(BaseModel):
+    """Only the centre of its H3 cell, about 5 km² in size, is kept and returned."""
+
+    lat: float = Field(ge=-90, le=90, strict=True)
+    lon: float = Field(ge=-180, le=180, strict=True)
+
+
+class Preferences(BaseModel):
+    """Whom a person sees and is seen by. Ranges include both ends."""
+
+    interested_in: list[GenderName] = Field(min_length=1, max_length=3)
+    age_min: Age
+    age_max: Age
+    max_distance_km: int = Field(ge=MIN_DISTANCE_KM, le=MAX_DISTANCE_KM)
+    required_interests: Interests = Field(
+        default=[],
+        max_length=rules.MAX_REQUIRED_INTERESTS,
+        description="The other person must have them all.",
+    )
+
+    @model_validator(mode="after")
+    def _ages_are_in_order(self) -> Self:
+        if self.age_min > self.age_max:
+            raise ValueError("age_min cannot be above age_max")
+        return self
+
+
+class Visibility(BaseModel):
+    """A paused person is in no deck and gets none. Their matches stay."""
+
+    paused: StrictBool
+
+
+class ProfileIn(BaseModel):
+    """Lengths count Unicode code points."""
+
+    name: Annotated[
+        str,
+        StringConstraints(strip_whitespace=True, min_length=1, max_length=rules.MAX_NAME),
+        Storable,
+    ]
+    birth_date: Annotated[date, BeforeValidator(_iso_date), AfterValidator(rules.check_birth_date)]
+    gender: GenderName
+    bio: Annotated[str, Field(max_length=rules.MAX_BIO), Storable] = ""
+    interests: Interests = Field(default=[], max_length=rules.MAX_INTERESTS)
+    location: Location
+    preferences: Preferences
+
+
+class Profile(BaseModel):
+    """A profile as only its owner sees it."""
+
+    user_id: Id
+    name: str
+    birth_date: date
+    gender: GenderName
+    bio: str
+    interests: list[str]
+    photos: list[Photo]
+    location: Location
+    preferences: Preferences
+    paused: bool

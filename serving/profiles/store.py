@@ -1,0 +1,75 @@
+"""Reading and writing a person's own profile."""
+
+from typing import Any
+
+from features import geo
+from features.vocabulary import Gender
+from infra.store.postgres import load_queries
+from serving.auth.authenticator import Authenticator, Identity, NoProfile
+from serving.core.problems import Problem
+from serving.core.services import Services
+from serving.profiles.schemas import Location, Preferences, Profile, ProfileIn
+
+SQL = load_queries(__file__)
+
+
+class BirthDateFixed(Problem):
+    """A birth date cannot be changed."""
+
+    status, code = 422, "birth_date_fixed"
+
+
+async def save(services: Services, identity: Identity, profile: ProfileIn) -> Profile:
+    row = await services.fetch_one(
+        SQL["save"],
+        subject=identity.subject,
+        gender=int(Gender[profile.gender]),
+        **profile.model_dump(include={"name", "birth_date", "bio", "interests"}),
+        **geo.snap(profile.location.lat, profile.location.lon)._asdict(),
+        **_columns(profile.preferences),
+    )
+    if row is None:
+        await services.shared(Authenticator).person(identity)  # raises for a ban
+        raise BirthDateFixed
+    identity.person = row.id
+    return _profile(services, row)
+
+
+async def read(services: Services, person: int) -> Profile:
+    row = await services.fetch_one(SQL["read"], person=person)
+    if row is None:
+        raise NoProfile
+    return _profile(services, row)
+
+
+async def set_preferences(services: Services, person: int, preferences: Preferences) -> None:
+    await services.fetch(SQL["set_preferences"], person=person, **_columns(preferences))
+
+
+async def set_paused(services: Services, person: int, paused: bool) -> None:
+    await services.fetch(SQL["set_paused"], person=person, paused=paused)
+
+
+async def move(services: Services, person: int, lat: float, lon: float) -> bool:
+    """Put a person in the cell of this point. Nothing is written if they are in it already."""
+    position = geo.snap(lat, lon)._asdict()
+    return bool(await services.fetch(SQL["move"], person=person, **position))
+
+
+def _columns(preferences: Preferences) -> dict[str, Any]:
+    return preferences.model_dump() | {"interested_in": int(Gender.mask(preferences.interested_in))}
+
+
+def _profile(services: Services, row: Any) -> Profile:
+    columns = row._asdict()
+    seeks = [gender.name for gender in Gender(row.interested_in)]
+    return Profile.model_validate(
+        columns
+        | {
+            "user_id": row.id,
+            "gender": Gender(row.gender).name,
+            "photos": [],
+            "location": Location(lat=row.lat, lon=row.lon),
+            "preferences": columns | {"interested_in": seeks},
+        }
+    )

@@ -1,0 +1,33 @@
+"""Signing up through the API."""
+
+from infra import tokens
+from tests.support.world import PARIS, Person
+
+PREFERENCES = {
+    "interested_in": ["woman", "man"],
+    "age_min": 18,
+    "age_max": 99,
+    "max_distance_km": 50,
+}
+PROFILE = {
+    "name": "Ada",
+    "birth_date": "1995-06-15",
+    "gender": "woman",
+    "location": {"lat": PARIS[0], "lon": PARIS[1]},
+    "preferences": PREFERENCES,
+}
+
+
+def bearer(token):
+    return {"Authorization": f"Bearer {token}"}
+
+
+def sign_up(api, settings, subject, **fields):
+    token = tokens.issue(settings, subject)
+    reply = api.put("/profile", json=PROFILE | fields, headers=bearer(token))
+    assert reply.status_code == 200, reply.text
+    return Person(int(reply.json()["user_id"]), subject, token)
+
+
+def problem(reply):
+    return reply.status_code, reply.json()["code"]
