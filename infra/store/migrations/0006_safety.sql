@@ -40,3 +40,9 @@ CREATE TABLE audit_log (
 );
 
 CREATE INDEX audit_log_by_person ON audit_log (person, id);
+
+-- One row per subject whose account was ever deleted, so that importing an old file cannot bring
+-- them back. It does not stop them from signing up again.
+CREATE TABLE erased_subjects (
+    subject_hash bytea PRIMARY KEY  -- SHA-256 of the subject in UTF-8
+);
