@@ -1,0 +1,63 @@
+"""Lists of uneven length as arrays."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import numpy.typing as npt
+
+Array = npt.NDArray[Any]
+
+
+@dataclass(frozen=True)
+class Ragged:
+    """A list per person, in one flat array. Selecting people copies none of the values."""
+
+    values: Array
+    starts: Array
+    ends: Array
+
+    @classmethod
+    def from_lengths(cls, values: Array, lengths: Array) -> Self:
+        ends = np.cumsum(lengths, dtype=np.int64)
+        return cls(values, ends - lengths, ends)
+
+    @classmethod
+    def from_bytes(cls, rows: Any, dtype: npt.DTypeLike) -> Self:
+        """From one bytes object per person; None is an empty list."""
+        values = np.frombuffer(b"".join(filter(None, rows)), dtype)
+        lengths = np.fromiter((len(row) if row else 0 for row in rows), np.int64, len(rows))
+        return cls.from_lengths(values, lengths // values.itemsize)
+
+    @classmethod
+    def empty(cls, count: int, dtype: npt.DTypeLike = np.int64) -> Self:
+        return cls.from_lengths(np.empty(0, dtype), np.zeros(count, np.int64))
+
+    @property
+    def lengths(self) -> Array:
+        return self.ends - self.starts
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    def __getitem__(self, rows: Any) -> "Ragged":
+        return Ragged(self.values, self.starts[rows], self.ends[rows])
+
+    def row(self, index: int) -> Array:
+        return self.values[self.starts[index] : self.ends[index]]
+
+    def flatten(self) -> tuple[Array, Array]:
+        """Every value in order, and the row that each belongs to."""
+        lengths = self.lengths
+        rows = np.repeat(np.arange(len(self)), lengths)
+        shift = self.starts - (np.cumsum(lengths) - lengths)
+        return self.values[np.arange(len(rows)) + shift[rows]], rows
+
+    def padded(self, width: int | None = None) -> Array:
+        """A matrix with a row per list, filled up with zeros or cut to `width`."""
+        lengths = self.lengths
+        width = int(lengths.max(initial=0)) if width is None else width
+        kept = Ragged(self.values, self.starts, self.starts + np.minimum(lengths, width))
+        matrix = np.zeros((len(self), width), self.values.dtype)
+        matrix[np.arange(width) < kept.lengths[:, None]] = kept.flatten()[0]
+        return matrix
