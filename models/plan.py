@@ -1,0 +1,52 @@
+"""The knobs of a deck build, and the day's draws."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from statistics import NormalDist
+
+import numpy as np
+
+from features.hashing import mix
+from features.people import People
+from features.ragged import Array
+
+DRAW_BITS = 12
+QUANTILES = (np.arange(2**DRAW_BITS) + 0.5) / 2**DRAW_BITS
+_NORMAL = np.array([NormalDist().inv_cdf(quantile) for quantile in QUANTILES], np.float32)
+
+
+@dataclass(frozen=True)
+class Plan:
+    seed: int  # the day's number, so that decks vary by day and a rerun does not
+    deck_size: int = 100
+    budget: int = 0  # most candidates to score per viewer; 0 scores everyone
+    congestion: float = 0.5  # how far demand counts against a candidate; 0 ranks by match chance
+    jitter: float = 0.05  # the spread of the noise that keeps decks from all being alike
+    reserved_every: int = 10  # one place in this many is for newcomers and the under-shown; 0: none
+
+    @property
+    def shortlist_size(self) -> int:
+        """More than a deck, so that allocation has a choice."""
+        return self.deck_size * 3 // 2
+
+    @property
+    def reserved_places(self) -> Array:
+        every = self.reserved_every
+        return np.arange(every - 1, self.deck_size, every) if every else np.arange(0)
+
+    def draws(self, viewers: People, candidates: People) -> tuple[Array, Array]:
+        """Per pair, two independent indices into QUANTILES, the same all day."""
+        bits = viewers.derived(self._viewer_key) * candidates.derived(self._candidate_key)
+        bits = (bits >> np.uint64(64 - 2 * DRAW_BITS)).view(np.int64)
+        return bits >> DRAW_BITS, bits & (2**DRAW_BITS - 1)
+
+    @cached_property
+    def noise(self) -> Array:
+        """The log-normal jitter at each of QUANTILES."""
+        return np.exp(self.jitter * _NORMAL)
+
+    def _viewer_key(self, people: People) -> Array:
+        return mix(people.id, 2 * self.seed) | np.uint64(1)
+
+    def _candidate_key(self, people: People) -> Array:
+        return mix(people.id, 2 * self.seed + 1)
