@@ -6,3 +6,15 @@ ALTER TABLE profiles ADD COLUMN imported_revision bigint;
 CREATE TABLE demo_people (
     id bigint PRIMARY KEY
 );
+
+-- Match many pairs in one call. Each commits alone, so that no live writer can deadlock with
+-- the import or wait for it; the caller's next ordinary commit makes them all durable.
+CREATE PROCEDURE match_imported(lows bigint[], highs bigint[], INOUT made integer)
+LANGUAGE plpgsql AS $$
+BEGIN
+    FOR i IN 1..cardinality(lows) LOOP
+        SET LOCAL synchronous_commit = off;
+        made := made + (make_match(lows[i], highs[i]) IS NOT NULL)::int;
+        COMMIT;
+    END LOOP;
+END $$;

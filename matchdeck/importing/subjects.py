@@ -1,0 +1,31 @@
+"""Turning the subjects in a file into people's ids."""
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from infra.profile_rules import is_subject
+from infra.store.postgres import Connection, load_queries
+
+SQL = load_queries(__file__)
+ERASED = 0
+
+
+class Subjects:
+    """Asks Postgres about each subject once, so it grows with the people named, not the rows."""
+
+    def __init__(self, db: Connection) -> None:
+        self._db = db
+        self._ids: dict[str, int | None] = {}
+
+    def ids(self, subjects: pa.Array) -> pa.Array:
+        """Null for someone unknown, and ERASED for someone who is gone."""
+        encoded = pc.dictionary_encode(subjects)
+        named = encoded.dictionary.to_pylist()
+        if new := [name for name in named if name not in self._ids and is_subject(name)]:
+            found = self._db.execute(SQL["find_people"], {"subjects": new}, prepare=False)
+            self._ids.update(zip(new, found.fetchall()[0][0], strict=True))
+        return pa.array(map(self._ids.get, named), pa.int64()).take(encoded.indices)
+
+    def people(self) -> list[int]:
+        """Everyone who was found."""
+        return list(filter(None, self._ids.values()))
