@@ -3,16 +3,20 @@
 import sys
 from importlib import import_module
 from pathlib import Path
+from typing import Annotated, NoReturn
 
 import typer
 
-from infra.errors import MatchdeckError
+from matchdeck.cli.failures import explain
+
+INTERRUPTED = 130
 
 app = typer.Typer(
-    help="The backend of a location-based dating app.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 for path in sorted(Path(__file__).parent.glob("[a-z]*.py")):
     if path.stem != "main" and hasattr(
@@ -21,8 +25,36 @@ for path in sorted(Path(__file__).parent.glob("[a-z]*.py")):
         app.add_typer(module.app)
 
 
-def main() -> None:
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        typer.echo(f"matchdeck {version('matchdeck')}")
+        raise typer.Exit
+
+
+@app.callback()
+def options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version and exit.")
+    ] = False,
+) -> None:
+    """The backend of a location-based dating app. Start with `matchdeck demo`.
+
+    State lives under MATCHDECK_HOME (default ./.matchdeck), with an embedded Postgres and Redis.
+    Set MATCHDECK_POSTGRES_URL and MATCHDECK_REDIS_URL to use your own.
+    """
+
+
+def main() -> NoReturn:
+    """Run a command. A failure that we foresee is one line; only a bug shows a traceback."""
     try:
-        app(prog_name="matchdeck")
-    except MatchdeckError as error:
-        sys.exit(f"matchdeck: {error}")
+        code = app(prog_name="matchdeck", standalone_mode=False)
+    except Exception as error:
+        if not (message := explain(error)):
+            raise
+        typer.echo(message, err=True)
+        code = getattr(error, "exit_code", 1)
+    if code == INTERRUPTED:
+        typer.echo("matchdeck: Interrupted. It is safe to run the command again.", err=True)
+    sys.exit(code)

@@ -10,7 +10,12 @@ app = typer.Typer()
 @app.command()
 def up() -> None:
     """Start and migrate the embedded Postgres and Redis."""
-    typer.echo(f"The stores are ready. State is in {ready_settings().home}.")
+    from infra.store.redis import connect_redis
+
+    settings = ready_settings()
+    with connect_redis(settings) as redis:
+        redis.ping()
+    typer.echo(f"The stores are ready. State is in {settings.home}.")
 
 
 @app.command()
@@ -21,3 +26,16 @@ def down() -> None:
 
     stack.down(load_settings())
     typer.echo("Stopped.")
+
+
+@app.command()
+def migrate() -> None:
+    """Bring the schema of any configured Postgres up to date."""
+    from infra.local import stack
+    from infra.settings import load_settings
+    from infra.store import migrate, postgres
+
+    settings = load_settings()
+    with postgres.connect(settings if settings.postgres_url else stack.start(settings)) as db:
+        applied = migrate.migrate(db)
+    typer.echo(f"Applied {', '.join(applied)}." if applied else "The schema is up to date.")

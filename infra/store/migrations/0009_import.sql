@@ -14,6 +14,7 @@ LANGUAGE plpgsql AS $$
 BEGIN
     FOR i IN 1..cardinality(lows) LOOP
         SET LOCAL synchronous_commit = off;
+        SET LOCAL plan_cache_mode = force_generic_plan;  -- planning would cost as much as the work
         made := made + (make_match(lows[i], highs[i]) IS NOT NULL)::int;
         COMMIT;
     END LOOP;
