@@ -1,15 +1,21 @@
 """A trained model of "will the viewer like this card"."""
 
-from dataclasses import dataclass
+import json
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from features.catalog import FEATURES
 from features.ragged import Array
 
 if TYPE_CHECKING:
     from lightgbm import Booster
+
+
+class MissingFeatureError(ValueError):
+    """The model uses a feature that this release's catalog does not have."""
 
 
 @dataclass(frozen=True)
@@ -27,3 +33,14 @@ class Model:
 
     def probability(self, raw: Array) -> Array:
         return 1 / (1 + np.exp(-(self.slope * raw + self.intercept)))
+
+    def encode(self) -> str:
+        """The artifact that the registry keeps."""
+        return json.dumps(asdict(self))
+
+    @classmethod
+    def decode(cls, artifact: str) -> "Model":
+        fields = json.loads(artifact)
+        if missing := [name for name in fields["features"] if name not in FEATURES]:
+            raise MissingFeatureError(f"the catalog has no feature {', '.join(missing)}")
+        return cls(**{**fields, "features": tuple(fields["features"])})

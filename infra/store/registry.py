@@ -1,0 +1,137 @@
+"""The model registry: every trained version, and which of them each viewer gets."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+import numpy as np
+from psycopg.types.json import Json
+
+from features.hashing import uniform
+from features.ragged import Array
+from infra.errors import MatchdeckError
+from infra.store.postgres import Connection, load_queries
+
+SQL = load_queries(__file__, "registry.sql")
+
+SIMPLE_ORDER = 0  # the version number of having no model
+
+
+@dataclass(frozen=True)
+class Arm:
+    version: int = SIMPLE_ORDER
+    artifact: str | None = None  # for `models.model.Model.decode`; None for the simple order
+
+
+@dataclass(frozen=True)
+class Lineup:
+    """What is serving. Arm 0 is the promoted version; a running experiment adds arm 1."""
+
+    arms: tuple[Arm, ...] = (Arm(),)
+    experiment: int = 0
+    share: float = 0.0
+
+    def arm_of(self, viewers: Array) -> Array:
+        """Each viewer's index into `arms`. Every experiment draws afresh."""
+        # Negative seeds keep these draws apart from the daily ones, which count up from zero.
+        return (uniform(viewers, seed=-1 - self.experiment) < self.share).astype(np.uint8)
+
+
+@dataclass(frozen=True)
+class Version:
+    version: int
+    trained_at: datetime
+    card: dict[str, Any]
+    state: str
+
+
+def lineup(db: Connection, known: Lineup | None = None) -> Lineup:
+    """What is serving now. If that is `known`, it costs one small query and returns `known`."""
+    ((serving, trial, experiment, share),) = db.execute(SQL["lineup"])
+    held = {arm.version: arm for arm in (Arm(), *(known.arms if known else ()))}
+    wanted = (serving, trial) if experiment else (serving,)
+    arms = tuple(held.get(version) or Arm(version, artifact(db, version)) for version in wanted)
+    found = Lineup(arms, experiment, share)
+    return known if known == found else found
+
+
+def artifact(db: Connection, version: int) -> str:
+    if row := db.execute(SQL["artifact"], {"version": version}).fetchone():
+        return row[0]
+    raise _unknown(version)
+
+
+def add(db: Connection, artifact: str, card: dict[str, Any]) -> int:
+    ((version,),) = db.execute(SQL["add"], {"artifact": artifact, "card": Json(card)})
+    return version
+
+
+def versions(db: Connection, only: int | None = None) -> list[Version]:
+    wanted = {"serving": lineup(db).arms[0].version, "version": only}
+    found = [Version(*row) for row in db.execute(SQL["versions"], wanted)]
+    if only is not None and not found:
+        raise _unknown(only)
+    return found
+
+
+@contextmanager
+def changing(db: Connection) -> Iterator[Lineup]:
+    """A transaction in which nobody else changes the line-up that it yields."""
+    with db.transaction():
+        db.execute(SQL["lock"])
+        yield lineup(db)
+
+
+def promote(db: Connection, version: int) -> Lineup:
+    """Serve `version` to everyone, which ends any experiment. Returns the line-up before."""
+    with changing(db) as before:
+        artifact(db, version)
+        if version != before.arms[0].version:
+            db.execute(SQL["promote"], {"version": version})
+        db.execute(SQL["stop_experiment"])
+    return before
+
+
+def roll_back(db: Connection) -> Lineup:
+    """Return to what served before, which ends any experiment. Returns the line-up before."""
+    with changing(db) as before:
+        if before.arms[0].version == SIMPLE_ORDER:
+            advice = " To end the experiment, run `matchdeck experiment stop`."
+            raise MatchdeckError(
+                "No model is promoted, so there is nothing to roll back."
+                + (advice if before.experiment else "")
+            )
+        db.execute(SQL["roll_back"], {"version": before.arms[0].version})
+        db.execute(SQL["stop_experiment"])
+    return before
+
+
+def start_experiment(db: Connection, version: int, share: float) -> int:
+    """Give `share` of viewers `version`. Returns the experiment's number."""
+    if not 0 < share < 1:
+        raise MatchdeckError("Give a share between 0 and 1, such as 0.1 for one viewer in ten.")
+    with changing(db) as before:
+        artifact(db, version)
+        control = before.arms[0].version
+        if before.experiment:
+            raise MatchdeckError("An experiment is running. Run `matchdeck experiment stop` first.")
+        if version == control:
+            raise MatchdeckError(f"Version {version} is serving already. Test another against it.")
+        row = {"control": control, "version": version, "share": share}
+        ((experiment,),) = db.execute(SQL["start_experiment"], row)
+    return experiment
+
+
+def stop_experiment(db: Connection) -> Lineup:
+    """Returns the line-up before."""
+    with changing(db) as before:
+        if not before.experiment:
+            raise MatchdeckError("No experiment is running.")
+        db.execute(SQL["stop_experiment"])
+    return before
+
+
+def _unknown(version: int) -> MatchdeckError:
+    return MatchdeckError(f"There is no model version {version}. See `matchdeck model list`.")
