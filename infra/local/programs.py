@@ -4,6 +4,8 @@ import asyncio
 import hashlib
 import os
 import shutil
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import platformdirs
@@ -24,18 +26,23 @@ def cache_folder() -> Path:
     return folder
 
 
+def cached(name: str, build: Callable[[Path], None]) -> Path:
+    """A folder in the cache that `build` makes once. An interrupted build starts afresh."""
+    folder = cache_folder() / name
+    done = folder / ".complete"
+    if not done.exists():
+        with locked(folder.with_name(f"{name}.lock")):
+            if not done.exists():
+                shutil.rmtree(folder, ignore_errors=True)
+                build(folder)
+                done.touch()
+    return folder
+
+
 def install(*specs: str) -> Path:
     """The prefix of an environment that holds these packages."""
     digest = hashlib.sha256(" ".join(specs).encode()).hexdigest()[:8]
-    prefix = cache_folder() / f"{specs[0].split()[0]}-{digest}"
-    done = prefix / ".complete"
-    if not done.exists():
-        with locked(prefix.with_suffix(".lock")):
-            if not done.exists():
-                shutil.rmtree(prefix, ignore_errors=True)
-                _install(specs, prefix)
-                done.touch()
-    return prefix
+    return cached(f"{specs[0].split()[0]}-{digest}", partial(_install, specs))
 
 
 def _install(specs: tuple[str, ...], prefix: Path) -> None:
