@@ -1,0 +1,41 @@
+from fastapi import APIRouter
+
+from serving.auth.dependencies import Viewer
+from serving.chat import reading, review, sending
+from serving.chat.schemas import MessageIn, MessagePage, ReadIn, ReadPosition, Receipt, Seq
+from serving.core.domain import Domain
+from serving.core.fields import Id
+from serving.core.paging import Cursor, Limit
+from serving.core.services import App
+
+router = APIRouter(prefix="/matches/{match_id}", tags=["chat"])
+
+
+@router.post("/messages")
+async def send_message(app: App, viewer: Viewer, match_id: Id, message: MessageIn) -> Receipt:
+    """Send a text. A repeat of its `client_msg_id` returns the first message."""
+    return await sending.send(app, viewer, match_id, message)
+
+
+@router.get("/messages")
+async def list_messages(
+    app: App,
+    viewer: Viewer,
+    match_id: Id,
+    before: Seq | None = None,
+    after: Seq | None = None,
+    limit: Limit = 50,
+    cursor: Cursor = None,
+) -> MessagePage:
+    """The latest messages, or with `after` the next ones. A page is in rising `seq`."""
+    span = reading.span_of(cursor) if cursor else (after, before)
+    return await reading.read_page(app, viewer, match_id, span, limit)
+
+
+@router.post("/read")
+async def mark_read(app: App, viewer: Viewer, match_id: Id, position: ReadIn) -> ReadPosition:
+    """Mark the messages up to `seq` as read. The position never moves back."""
+    return await reading.mark_read(app, viewer, match_id, position.seq)
+
+
+DOMAIN = Domain(routers=[router, review.router])

@@ -1,0 +1,42 @@
+-- name: context
+-- For a sender in an active match: an earlier message with this client id, and what the policy
+-- needs to know. This only saves work; `send_message` checks again under the pair's lock.
+SELECT i.other, m.seq, m.sent_at, m.status,
+    (SELECT count(DISTINCT match_id) FROM messages
+     WHERE sender = i.person AND fingerprint = %(fingerprint)s::bigint AND match_id <> i.match_id
+        AND sent_at > now() - interval '1 hour') AS copies,
+    (SELECT count(DISTINCT reporter) FROM reports
+     WHERE reported = i.person AND created_at > now() - interval '7 days'
+        AND resolution IS DISTINCT FROM 'dismissed') AS reporters
+FROM inbox i
+LEFT JOIN messages m
+    ON (m.match_id, m.sender, m.client_msg_id) = (i.match_id, i.person, %(client_msg_id)s)
+WHERE (i.person, i.match_id) = (%(viewer)s, %(match_id)s) AND i.other IS NOT NULL;
+
+-- name: send
+SELECT seq, sent_at, status FROM send_message(
+    %(match_id)s, %(viewer)s, %(client_msg_id)s, %(text)s, %(fingerprint)s, %(held_for)s);
+
+-- name: page
+-- No row unless the viewer is in this active match; one of nulls if there are no messages.
+SELECT m.* FROM inbox i
+LEFT JOIN LATERAL (
+    SELECT seq, sender AS sender_id, text, sent_at, client_msg_id, status FROM messages
+    WHERE match_id = i.match_id AND seq > %(after)s AND seq < %(before)s
+        AND (status = 'delivered' OR sender = i.person)
+    ORDER BY seq {order} LIMIT %(limit)s) m ON true
+WHERE (i.person, i.match_id) = (%(viewer)s, %(match_id)s) AND i.other IS NOT NULL
+ORDER BY m.seq {order};
+
+-- name: read
+SELECT read_seq, unread FROM mark_read(%(match_id)s, %(viewer)s, %(seq)s);
+
+-- name: held
+-- The review queue, oldest first.
+SELECT match_id, seq, sender AS sender_id, text, sent_at, client_msg_id, status, reason
+FROM messages
+WHERE status = 'held' AND (sent_at, match_id, seq) > (%(sent_at)s, %(match_id)s, %(seq)s)
+ORDER BY sent_at, match_id, seq LIMIT %(limit)s;
+
+-- name: review
+SELECT seq, sent_at, status, sender FROM review_message(%(match_id)s, %(seq)s, %(deliver)s);

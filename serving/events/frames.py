@@ -1,0 +1,26 @@
+"""Sending frames to people's sockets, in whichever processes those are."""
+
+from collections.abc import Iterable
+from typing import Any
+from uuid import UUID
+
+import msgspec
+
+from infra.store import keys
+from infra.store.redis import load_script
+from serving.core.services import Services
+
+PUBLISH = load_script(__file__, "publish.lua")
+READY = '{"type":"ready"}'
+"""Tells a socket that it is listening from now on, so that this is the time to catch up."""
+
+
+def frame(kind: str, event_id: UUID, match_id: int, **fields: Any) -> bytes:
+    head = {"type": kind, "event_id": event_id, "match_id": str(match_id)}
+    return msgspec.json.encode(head | fields)
+
+
+async def publish(services: Services, frames: Iterable[tuple[int, bytes]]) -> None:
+    """Send each frame to its person."""
+    if arguments := [part for person, data in frames for part in (keys.events(person), data)]:
+        await services.redis.execute_command("EVAL", PUBLISH, 0, *arguments)

@@ -1,0 +1,39 @@
+"""What the push queue and the providers say to each other."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Literal, Protocol
+from uuid import UUID
+
+LIFETIME = timedelta(days=1)  # how long a provider keeps a push for a device that is offline
+
+
+@dataclass(frozen=True)
+class Push:
+    """All that a provider learns: no name, no text, no match."""
+
+    event_id: UUID
+    type: str
+    token: str
+    environment: str
+
+
+@dataclass(frozen=True)
+class Result:
+    outcome: Literal[
+        "sent",
+        "retry",  # the provider is busy or down, or its answer was lost
+        "dead",  # our request or our credentials are wrong, and a person has to look
+        "dropped",  # nobody is left to send it to
+    ]
+    reason: str = ""
+    wait: float = 0  # seconds, at least, before a retry
+    invalid_since: datetime | None = None  # retires the token, unless it was registered later
+
+
+class Provider(Protocol):
+    """Makes one attempt, and leaves all retrying to the queue."""
+
+    async def send(self, push: Push) -> Result: ...
+
+    async def aclose(self) -> None: ...

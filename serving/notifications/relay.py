@@ -1,0 +1,70 @@
+"""From the outbox to open sockets, and into the queue of pushes."""
+
+import asyncio
+from collections.abc import Iterator
+from datetime import timedelta
+from functools import partial
+from typing import Any
+
+from prometheus_client import Counter
+
+from infra.store.postgres import load_queries
+from infra.store.redis import REDIS_FAILURES
+from serving.core.services import Services
+from serving.events.frames import frame, publish
+from serving.notifications.polling import batches
+from serving.notifications.providers import configured
+
+SQL = load_queries(__file__, "outbox.sql")
+EVENTS = Counter("matchdeck_events", "Attempts to publish an outbox event.", ["outcome"])
+BATCH = 500
+LEASE = timedelta(seconds=5)
+PRUNE_BATCH = 10_000
+
+
+async def relay(services: Services) -> None:
+    platforms = list(configured(services.settings))
+    claim = partial(services.fetch, SQL["claim"], limit=BATCH, lease=LEASE, platforms=platforms)
+    async for events in batches(claim, BATCH, idle_pause=0.1):
+        try:
+            await publish(services, (each for event in events for each in _frames(event)))
+        except REDIS_FAILURES:
+            outcome = "postponed"
+        else:
+            outcome = "delivered"
+        EVENTS.labels(outcome).inc(len(events))
+        await services.fetch(SQL[outcome], events=[event.event_id for event in events])
+
+
+def _frames(event: Any) -> Iterator[tuple[int, bytes]]:
+    """A message or a read goes to its author too, for the sake of their other devices."""
+    make = partial(frame, event.type, event.event_id, event.match_id)
+    if event.type == "unmatch":
+        yield event.recipient, make()
+    elif event.other is None:  # the match has closed since
+        return
+    elif event.type == "match":
+        yield event.recipient, make(user_id=str(event.other))
+    else:
+        data = make(seq=event.seq, **_details(event))
+        yield from ((event.recipient, data), (event.other, data))
+
+
+def _details(event: Any) -> dict[str, Any]:
+    if event.type == "read":
+        return {"reader_id": str(event.other)}
+    return {
+        "sender_id": str(event.other),
+        "text": event.text,
+        "sent_at": event.sent_at,
+        "client_msg_id": event.client_msg_id,
+        "status": "delivered",
+    }
+
+
+async def prune(services: Services) -> None:
+    keep = services.settings.outbox_retention
+    while True:
+        (pruned,) = await services.fetch(SQL["prune"], keep=keep, limit=PRUNE_BATCH)
+        if not any(pruned):
+            await asyncio.sleep(min(60, keep.total_seconds()))
