@@ -51,8 +51,8 @@ def conversation(api, world):
     return Side(api, a, match), Side(api, b, match)
 
 
-def open_socket(api, **options):
-    return connect(f"{api.base_url.copy_with(scheme='ws')}events", proxy=None, **options)
+def open_socket(api, query="", **options):
+    return connect(f"{api.base_url.copy_with(scheme='ws')}events{query}", proxy=None, **options)
 
 
 @contextmanager
