@@ -51,9 +51,13 @@ class Postgres(Server):
         if not data.exists():
             self._create(data)
         options = [f"--{key}={value}" for key, value in OPTIONS.items()]
-        return self.run("postgres", data, f"--port={self.port}", *options)
+        # A killed server's pid may now be a zombie's or a stranger's. Postgres overlooks a pid
+        # named this way, and still refuses to start while anything uses its shared memory.
+        lock = data / "postmaster.pid"
+        dead = lock.read_text().partition("\n")[0] if lock.exists() else ""
+        return self.run("postgres", data, f"--port={self.port}", *options, PG_GRANDPARENT_PID=dead)
 
-    def run(self, program: str, data: Path, *arguments: str) -> subprocess.Popen[bytes]:
+    def run(self, program: str, data: Path, *arguments: str, **env: str) -> subprocess.Popen[bytes]:
         """Start one of Postgres's programs on a data folder.
 
         They refuse to run as root, so root hands the folder to `nobody`. That user may not be
@@ -61,12 +65,13 @@ class Postgres(Server):
         """
         executable = install(*SERVERS) / "bin" / program
         if os.geteuid() != 0:
-            return self.spawn([executable, *arguments], data, PGDATA=str(data))
+            return self.spawn([executable, *arguments], data, None, PGDATA=str(data), **env)
         nobody = pwd.getpwnam("nobody")
         user = nobody.pw_uid, nobody.pw_gid
-        for path in (data, *data.iterdir()):
-            os.chown(path, *user)
-        return self.spawn([executable, *arguments], data, user, PGDATA="/proc/self/cwd")
+        if data.stat().st_uid != nobody.pw_uid:  # new, or restored from a copy
+            for path in (*data.rglob("*"), data):
+                os.chown(path, *user, follow_symlinks=False)
+        return self.spawn([executable, *arguments], data, user, PGDATA="/proc/self/cwd", **env)
 
     def _create(self, data: Path) -> None:
         """Build the cluster beside its final place, so that an interrupted start leaves none."""
@@ -76,9 +81,9 @@ class Postgres(Server):
         initdb = self.run("initdb", draft, *INITDB_OPTIONS)
         initdb.communicate()
         # The password goes in on standard input, where no other user can see it.
-        setup = self.run("postgres", draft, "--single", "postgres")
+        setup = self.run("postgres", draft, "--single", "--exit_on_error=on", "postgres")
         setup.communicate(f"ALTER ROLE matchdeck PASSWORD '{self.password}'\n".encode())
         if initdb.returncode or setup.returncode:
             raise MatchdeckError(f"Cannot create the embedded Postgres. See {self.log}.")
-        (draft / "pg_hba.conf").write_text(ACCESS)
+        (draft / "pg_hba.conf").write_text(ACCESS)  # the file exists, so its owner stays
         draft.rename(data)

@@ -18,11 +18,10 @@ SERVERS = ("postgresql 18.*", "redis-server 8.*")
 
 def cache_folder() -> Path:
     """Root's is outside its home, since the user that Postgres runs as must be able to read it."""
-    is_root = os.geteuid() == 0
-    folder = (platformdirs.site_cache_path if is_root else platformdirs.user_cache_path)(
-        "matchdeck"
-    )
-    folder.mkdir(parents=True, exist_ok=True)
+    if os.geteuid() != 0:
+        return platformdirs.user_cache_path("matchdeck", ensure_exists=True)
+    folder = platformdirs.site_cache_path("matchdeck", ensure_exists=True)
+    folder.chmod(0o755)
     return folder
 
 

@@ -24,10 +24,17 @@ class Redis(Server):
         except redis.RedisError:
             return False
 
+    def options(self) -> dict[str, object]:
+        return {
+            "bind": "127.0.0.1",
+            "port": self.port,
+            "requirepass": self.password,
+            "save": "900 1",
+            "stop-writes-on-bgsave-error": "no",  # all of it can be rebuilt
+        }
+
     def launch(self) -> subprocess.Popen[bytes]:
         config = self.folder / "redis.conf"  # a file keeps the password off the command line
         config.touch(mode=0o600)
-        config.write_text(
-            f"bind 127.0.0.1\nport {self.port}\nrequirepass {self.password}\nsave 900 1\n"
-        )
+        config.write_text("".join(f"{name} {value}\n" for name, value in self.options().items()))
         return self.spawn([install(*SERVERS) / "bin" / "redis-server", config], self.folder)
