@@ -16,3 +16,16 @@ class DeckSettings(Group):
 
     scoring_budget: int = Field(default=2000, ge=0)
     """Most candidates that the batch scores for one viewer; 0 scores everyone."""
+
+    live_budget: int = Field(default=1000, ge=1, le=20_000)
+    """Candidates that a live build scores, besides those who already like the viewer."""
+
+    build_deadline: timedelta = timedelta(milliseconds=100)
+    """A live build that has waited this long for its turn makes a quick deck in the simple order,
+    and the model's deck follows in the background."""
+
+    deck_refresh: timedelta = timedelta(minutes=1)
+    """How often a deck in use takes in newcomers and boosted people. Likers come in at once."""
+
+    deck_reads_per_minute: int = Field(default=600, ge=1)
+    """Most deck reads by one person."""

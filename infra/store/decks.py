@@ -2,7 +2,8 @@
 
 import random
 import struct
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from datetime import timedelta
 
 import numpy as np
@@ -13,8 +14,8 @@ from infra.store.redis import load_script
 
 PUT_DECK = load_script(__file__, "put_deck.lua")
 
-# Profile version, as_of, model version, arm. The script reads the first two.
-_HEADER = struct.Struct("<IdIB")
+# The fields of a Deck in order, but for its two arrays. The script reads the first two.
+_HEADER = struct.Struct("<IdIBd?")
 
 
 @dataclass(frozen=True)
@@ -25,9 +26,21 @@ class Deck:
     arm: int  # 0 outside an experiment
     cards: npt.NDArray[np.int64]  # candidates, best first
     sources: npt.NDArray[np.uint8]  # each card's features.vocabulary.Source
+    mixed_at: float = 0.0  # Unix seconds: when the API last mixed in likers and newcomers
+    complete: bool = False  # whether it holds everyone whom the viewer may see
+
+    def by_card(self) -> dict[int, int]:
+        """Each card's source, in the deck's order."""
+        return dict(zip(self.cards.tolist(), self.sources.tolist(), strict=True))
+
+    def holding(self, by_card: Mapping[int, int]) -> "Deck":
+        """The same deck with other cards."""
+        cards, sources = np.fromiter(by_card, np.int64), np.fromiter(by_card.values(), np.uint8)
+        return replace(self, cards=cards, sources=sources)
 
     def encode(self) -> bytes:
-        header = _HEADER.pack(self.profile_version, self.as_of, self.model_version, self.arm)
+        origin = self.profile_version, self.as_of, self.model_version, self.arm
+        header = _HEADER.pack(*origin, self.mixed_at, self.complete)
         return header + self.cards.astype("<i8").tobytes() + self.sources.astype("u1").tobytes()
 
     @classmethod
@@ -35,13 +48,11 @@ class Deck:
         count = (len(value) - _HEADER.size) // 9
         cards = np.frombuffer(value, "<i8", count, _HEADER.size)
         sources = np.frombuffer(value, "u1", count, _HEADER.size + cards.nbytes)
-        profile_version, as_of, model_version, arm = _HEADER.unpack_from(value)
-        return cls(profile_version, as_of, model_version, arm, cards, sources)
+        version, as_of, model_version, arm, mixed_at, complete = _HEADER.unpack_from(value)
+        return cls(version, as_of, model_version, arm, cards, sources, mixed_at, complete)
 
 
 def put_command(viewer: int, deck: Deck, ttl: timedelta) -> tuple[str | int | bytes, ...]:
     """Arguments for `execute_command`, on any client or pipeline. It replies 1 if it wrote."""
-    seconds = ttl.total_seconds() * random.uniform(
-        0.9, 1.1
-    )  # a run's decks must not expire at once
+    seconds = ttl.total_seconds() * random.uniform(0.9, 1.1)  # so that a run's decks expire apart
     return "EVAL", PUT_DECK, 1, keys.deck(viewer), deck.encode(), max(1, int(seconds))

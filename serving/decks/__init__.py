@@ -1,0 +1,1 @@
+"""Decks: the gate, the live build, and what is mixed in between builds."""

@@ -1,0 +1,79 @@
+"""Which model each viewer gets, kept in step with the registry."""
+
+import asyncio
+import logging
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+
+from infra.store import registry
+from infra.store.postgres import connect
+from models.model import Model
+from models.rankers import BoosterRanker, Ranker, simple_order
+from serving.core.services import Services
+
+log = logging.getLogger(__name__)
+
+POLL_SECONDS = 1
+FIRST_LOAD_SECONDS = 3  # how long a new process lets a build wait for its model
+
+
+@dataclass(frozen=True)
+class Assignment:
+    model_version: int
+    arm: int
+    ranker: Ranker
+
+
+class Rankers:
+    def __init__(self, services: Services) -> None:
+        self._services = services
+        self._lineup = registry.Lineup()
+        self._working: dict[int, Ranker] = {}
+        self.loaded = asyncio.Event()
+
+    def assign(self, viewer: int) -> Assignment:
+        """A model that is broken stands aside for the simple order."""
+        arm = int(self._lineup.arm_of(np.array([viewer]))[0]) if self._lineup.experiment else 0
+        version = self._lineup.arms[arm].version
+        if version in self._working:
+            return Assignment(version, arm, self._working[version])
+        return Assignment(registry.SIMPLE_ORDER, arm, simple_order)
+
+    def give_up(self, version: int) -> None:
+        log.exception("Model version %s is broken; the simple order takes its place", version)
+        self._working.pop(version, None)
+
+    async def settled(self) -> None:
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self.loaded.wait(), FIRST_LOAD_SECONDS)
+
+    async def follow(self) -> None:
+        seen = None
+        while True:
+            async with self._services.pool.connection() as db:
+                serving = await (await db.execute(registry.SQL["lineup"])).fetchone()
+            if serving != seen:
+                self._lineup, self._working = await asyncio.to_thread(self._load)
+                self.loaded.set()
+                seen = serving
+            await asyncio.sleep(POLL_SECONDS)
+
+    def _load(self) -> tuple[registry.Lineup, dict[int, Ranker]]:
+        with connect(self._services.settings) as db:
+            lineup = registry.lineup(db, self._lineup)
+        working: dict[int, Ranker] = {}
+        for arm in lineup.arms:
+            if arm.artifact is not None:
+                try:
+                    model = Model.decode(arm.artifact)
+                    model.booster.num_trees()  # parse it here, and not in someone's request
+                    working[arm.version] = BoosterRanker(model)
+                except Exception:
+                    self.give_up(arm.version)
+        return lineup, working
+
+
+async def follow_registry(services: Services) -> None:
+    await services.shared(Rankers).follow()

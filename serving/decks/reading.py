@@ -1,0 +1,120 @@
+"""One read of a deck: take it, bring it up to date, gate it, and build if it cannot fill a page."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from pydantic import BaseModel
+
+from infra.store.decks import Deck
+from serving.core.problems import Unavailable
+from serving.core.services import Services
+from serving.decks import metrics
+from serving.decks.builds import Builds, Order
+from serving.decks.gate import Page, read_page
+from serving.decks.mixing import freshen
+from serving.decks.rankers import Rankers
+from serving.decks.reasons import Reason, Reasons
+from serving.decks.shelf import Shelf
+from serving.decks.sql import SQL
+from serving.profiles.cards import Card, make_card
+
+LOW_WATER = 0.25  # of a deck's size, left behind the page
+COMPLETE_SECONDS = 900  # how long "there is nobody else" is believed without a new search
+MAX_BUILDS = 3  # for one read: a shared build may be for another profile version, or too small
+
+
+class DeckPage(BaseModel):
+    cards: list[Card]
+    empty_reason: Reason | None
+
+
+@dataclass(frozen=True)
+class Reading:
+    services: Services
+    viewer: int
+    limit: int
+    held: Collection[int]  # cards that the client has already
+
+    async def run(self) -> DeckPage:
+        shelf = self.services.shared(Shelf)
+        deck = await shelf.take(self.viewer)
+        page = await self._gate(deck)
+        if not page.seeker.visible:
+            metrics.READS.labels("paused").inc()
+            return _empty("paused")
+        if page.was_away:
+            await self.services.fetch(SQL["touch"], viewer=self.viewer)
+
+        deck, page = await self._filled(deck, page)
+        self._plan_ahead(deck, page)
+        metrics.AGE.observe(max(0, page.seeker.now - deck.as_of))
+        reasons = self.services.shared(Reasons)
+        if not page.rows:
+            is_held = self.held and (await read_page(self.services, self.viewer, deck, 1, ())).rows
+            return _empty("all_held" if is_held else await reasons.find(page.seeker))
+        reasons.forget(page.seeker)
+        await shelf.remember(self.viewer, deck, [row.user_id for row in page.rows], self.held)
+        cards = [make_card(self.services, row) for row in page.rows]
+        return DeckPage(cards=cards, empty_reason=None)
+
+    async def _gate(self, deck: Deck | None) -> Page:
+        return await read_page(self.services, self.viewer, deck, self.limit, self.held)
+
+    async def _filled(self, deck: Deck | None, page: Page) -> tuple[Deck, Page]:
+        """A deck whose page is full, or that holds everyone."""
+        outcome = "hit"
+        for _ in range(MAX_BUILDS + 1):
+            if deck is not None and deck.profile_version == page.seeker.version:
+                if outcome == "hit":
+                    deck, page = await self._freshened(deck, page)
+                if len(page.rows) == self.limit or _holds_everyone(deck, page):
+                    metrics.READS.labels(outcome).inc()
+                    return deck, page
+                outcome = "short"
+            else:
+                deck, outcome = None, "miss"
+            deck = await self.services.shared(Builds).build(self._order(deck, page))
+            page = await self._gate(deck)
+        raise Unavailable
+
+    async def _freshened(self, deck: Deck, page: Page) -> tuple[Deck, Page]:
+        refresh = self.services.settings.deck_refresh.total_seconds()
+        is_due = page.seeker.now - deck.mixed_at >= refresh
+        if not (is_due or page.has_news or (deck.complete and len(page.rows) < self.limit)):
+            return deck, page
+        fresh = await freshen(self.services, page.seeker, deck, self.held)
+        await self.services.shared(Shelf).put(self.viewer, fresh)
+        shown = [card for card in fresh.cards.tolist() if card not in self.held][: self.limit]
+        is_same = shown == [row.user_id for row in page.rows]
+        return fresh, page if is_same else await self._gate(fresh)
+
+    def _plan_ahead(self, deck: Deck, page: Page) -> None:
+        settings, rankers = self.services.settings, self.services.shared(Rankers)
+        if not rankers.loaded.is_set():
+            return
+        is_old = page.seeker.now - deck.as_of > settings.deck_ttl.total_seconds()
+        if is_old or not self._is_assigned(deck):
+            self.services.shared(Builds).refill(self._order(None, page))
+        elif page.left < LOW_WATER * settings.deck_size and not deck.complete:
+            self.services.shared(Builds).refill(self._order(deck, page))
+
+    def _is_assigned(self, deck: Deck) -> bool:
+        wanted = self.services.shared(Rankers).assign(self.viewer)
+        return (deck.model_version, deck.arm) == (wanted.model_version, wanted.arm)
+
+    def _order(self, deck: Deck | None, page: Page) -> Order:
+        size = max(self.services.settings.deck_size, self.limit + len(self.held))
+        base = deck if deck and self._is_assigned(deck) else None
+        return Order(page.seeker, base, size, self.held)
+
+
+def _holds_everyone(deck: Deck, page: Page) -> bool:
+    """Birthdays change who is eligible at midnight, and leave no trace to mix in."""
+    now = page.seeker.now
+    is_recent = now - deck.as_of < COMPLETE_SECONDS and now // 86400 <= deck.as_of // 86400
+    return deck.complete and is_recent
+
+
+def _empty(reason: Reason) -> DeckPage:
+    metrics.EMPTY.labels(reason).inc()
+    return DeckPage(cards=[], empty_reason=reason)

@@ -1,0 +1,52 @@
+"""Why a deck is empty, and so what its viewer can do about it."""
+
+from typing import Literal
+
+from cachetools import TTLCache
+
+from features import geo
+from features.vocabulary import MAX_DISTANCE_KM
+from serving.core.services import Services
+from serving.decks.builds import Builds
+from serving.decks.gate import Seeker
+from serving.decks.search import scan
+from serving.decks.sql import SEARCH_LOOSENED, SQL
+
+Reason = Literal[
+    "paused", "all_held", "widen_distance", "widen_preferences", "seen_everyone", "nobody_nearby"
+]
+
+
+class Reasons:
+    """Finding one takes searches, so it is kept while the viewer polls."""
+
+    def __init__(self, services: Services) -> None:
+        self._services = services
+        lifetime = services.settings.deck_refresh.total_seconds()
+        self._known: TTLCache[tuple[int, int], Reason] = TTLCache(100_000, lifetime)
+
+    def forget(self, seeker: Seeker) -> None:
+        self._known.pop((seeker.id, seeker.version), None)
+
+    async def find(self, seeker: Seeker) -> Reason:
+        key = seeker.id, seeker.version
+        if (reason := self._known.get(key)) is None:
+            async with self._services.shared(Builds).slots:
+                reason = self._known[key] = self._known.get(key) or await self._diagnose(seeker)
+        return reason
+
+    async def _diagnose(self, seeker: Seeker) -> Reason:
+        radius = seeker.max_distance_km
+        if radius < MAX_DISTANCE_KM and await self._would_find(seeker, MAX_DISTANCE_KM, False):
+            return "widen_distance"
+        if await self._would_find(seeker, radius, True):
+            return "widen_preferences"
+        if await scan(self._services, SQL["has_swiped_nearby"], seeker.id, seeker.areas, ""):
+            return "seen_everyone"
+        return "nobody_nearby"
+
+    async def _would_find(self, seeker: Seeker, radius: int, anyone: bool) -> bool:
+        """With this radius and, for `anyone`, with no range of ages and no required interest."""
+        areas = geo.cover(seeker.cell, radius)
+        loosened = {"radius": radius, "anyone": anyone, "kept": "{}", "limit": 1}
+        return bool(await scan(self._services, SEARCH_LOOSENED, seeker.id, areas, "", **loosened))

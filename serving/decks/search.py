@@ -1,0 +1,71 @@
+"""The live query: an exact search of Postgres for people whom a viewer may see.
+
+Ids are random, so the search walks the circle of ids from a random start and stops when it has
+enough. A viewer with few eligible people gets them all, after one pass over a narrow index.
+"""
+
+import random
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any
+
+from psycopg import AsyncCursor
+
+from features.people import People
+from serving.core.services import Services
+from serving.decks.gate import Seeker
+from serving.decks.sql import SQL, bigints, for_viewer
+
+ID_SPACE = 2**63
+# How far round the circle each step reaches. Within a step, near areas come first. The first is
+# so short that it never fills a sample alone, which leaves the farthest person a chance too.
+STEPS = (0, *(ID_SPACE >> shift for shift in range(14, -1, -2)))
+
+
+def id_ranges(start: int) -> list[tuple[int, int]]:
+    """Ever wider ranges, with both ends, that hold every id exactly once."""
+    ranges = []
+    for begin, end in pairwise(STEPS):
+        low, high = (start + begin) % ID_SPACE, (start + end - 1) % ID_SPACE
+        ranges += [(low, high)] if low <= high else [(low, ID_SPACE - 1), (0, high)]
+    return ranges
+
+
+async def scan(
+    services: Services, query: str, viewer: int, areas: Sequence[int], seed: str, **parameters: Any
+) -> list[Any]:
+    """Run a query that is built on `suitable`."""
+    lows, highs = zip(*id_ranges(random.Random(seed).randrange(ID_SPACE)), strict=True)
+    parameters |= {"areas": bigints(areas), "lows": bigints(lows), "highs": bigints(highs)}
+    async with services.pool.connection() as db, db.transaction():
+        await db.execute(SQL["search_settings"])
+        return await (await db.execute(query, parameters | for_viewer(viewer))).fetchall()
+
+
+async def sample(
+    services: Services, seeker: Seeker, count: int, kept: Sequence[int], seed: str
+) -> list[int]:
+    """`count` eligible people outside `kept`. Fewer means that there are no others."""
+    rows = await scan(
+        services, SQL["search"], seeker.id, seeker.areas, seed, kept=bigints(kept), limit=count
+    )
+    return [person for (person,) in rows]
+
+
+async def admirers(services: Services, viewer: int) -> list[int]:
+    return [row.id for row in await services.fetch(SQL["admirers"], **for_viewer(viewer))]
+
+
+async def describe(services: Services, ids: Sequence[int]) -> dict[str, Any]:
+    """Columns for `People`, in no order."""
+    async with services.pool.connection() as db:
+        cursor = await AsyncCursor(db).execute(SQL["people"], {"ids": bigints(ids)}, binary=True)
+        names = [column.name for column in cursor.description or ()]
+        return dict(zip(names, zip(*await cursor.fetchall(), strict=True), strict=True))
+
+
+def split(columns: dict[str, Any], seeker: Seeker, admired_by: bytes) -> tuple[People, People]:
+    """The viewer and their candidates, from the columns that describe them all."""
+    admirers = [admired_by if person == seeker.id else None for person in columns["id"]]
+    everyone = People(columns | {"admirers": admirers}, seeker.now)
+    return everyone[everyone.id == seeker.id], everyone[everyone.id != seeker.id]
