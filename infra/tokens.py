@@ -2,6 +2,7 @@
 
 import time
 from datetime import timedelta
+from typing import Any
 
 import jwt
 
@@ -26,3 +27,10 @@ def issue(
     expires = int(time.time() + lifetime.total_seconds())
     claims = {"iss": ISSUER, "aud": ISSUER, "sub": subject, "exp": expires, "admin": admin}
     return jwt.encode(claims, signing_key(settings), ALGORITHM)
+
+
+def verify(token: str, key: str) -> dict[str, Any]:
+    """The token's claims. Raises `jwt.InvalidTokenError` if it is not good."""
+    return jwt.decode(
+        token, key, [ALGORITHM], audience=ISSUER, issuer=ISSUER, options={"require": ["exp", "sub"]}
+    )

@@ -2,13 +2,20 @@
 
 import time
 from dataclasses import dataclass
+from typing import Any
 
 import jwt
 from cachetools import FIFOCache
 
 from infra import tokens
+from infra.profile_rules import is_subject
+from infra.store.postgres import AsyncConnection, load_queries
+from serving.auth.provider import Provider
 from serving.core.problems import Problem
 from serving.core.services import Services
+
+SQL = load_queries(__file__)
+MAX_TOKEN_LENGTH = 8192
 
 
 class Unauthenticated(Problem):
@@ -41,42 +48,59 @@ class Identity:
 
 class Authenticator:
     def __init__(self, services: Services) -> None:
+        settings = services.settings
         self._services = services
-        self._key = tokens.signing_key(services.settings)
+        self._key = tokens.signing_key(settings)
         self._verified = FIFOCache[str, Identity](200_000)
+        self._provider = Provider(settings, self._verified.clear) if settings.oidc_issuer else None
 
     async def identify(self, token: str) -> Identity:
         """Verify a token once; after that, only its expiry is checked."""
-        identity = self._verified.get(token)
-        if identity is None:
-            identity = self._verified[token] = self._verify(token)
+        try:
+            identity = self._verified[token]
+        except KeyError:
+            identity = self._verified[token] = await self._verify(token)
         if identity.expires_at <= time.time():
             raise Unauthenticated
         return identity
 
-    async def person(self, identity: Identity) -> int:
+    async def person(self, identity: Identity, *, even_if_banned: bool = False) -> int:
         """The caller's id, if they may use the app at this moment."""
-        row = await self._services.fetch_one(
-            "SELECT id, status FROM profiles WHERE subject = %(subject)s", subject=identity.subject
-        )
-        if row is None or row.status == "deleted":
+        row = await self._services.fetch_one(SQL["person"], subject=identity.subject)
+        if row is None:
             identity.person = None
+            await self.refuse_if_banned(identity)
             raise NoProfile
-        if row.status == "banned":
+        if row.status == "banned" and not even_if_banned:
             raise Banned
         identity.person = row.id
         return row.id
 
-    def _verify(self, token: str) -> Identity:
+    async def refuse_if_banned(self, identity: Identity) -> None:
+        if await self._services.fetch_one(SQL["ban"], subject=identity.subject):
+            raise Banned
+
+    async def _verify(self, token: str) -> Identity:
+        if len(token) > MAX_TOKEN_LENGTH or not token.isascii():
+            raise Unauthenticated
         try:
-            claims = jwt.decode(
-                token,
-                self._key,
-                [tokens.ALGORITHM],
-                audience=tokens.ISSUER,
-                issuer=tokens.ISSUER,
-                options={"require": ["exp", "sub"]},
-            )
+            claims, admin = await self._decode(token)
         except jwt.InvalidTokenError:
             raise Unauthenticated from None
-        return Identity(claims["sub"], claims.get("admin") is True, claims["exp"])
+        if not is_subject(claims["sub"]):
+            raise Unauthenticated
+        return Identity(claims["sub"], admin, float(claims["exp"]))
+
+    async def _decode(self, token: str) -> tuple[dict[str, Any], bool]:
+        """The header only picks the verifier. Each has its own keys and its own algorithms."""
+        header = jwt.get_unverified_header(token)
+        if self._provider and header.get("alg") != tokens.ALGORITHM:
+            claims = await self._provider.verify(token, header.get("kid"))
+            return claims, self._provider.is_admin(claims)
+        claims = tokens.verify(token, self._key)
+        return claims, claims.get("admin") is True
+
+
+async def lock_subject(db: AsyncConnection, subject: str) -> None:
+    """Hold it to the end of the transaction. Take it before the subject's profile."""
+    await db.execute(SQL["lock_subject"], {"subject": subject})

@@ -38,9 +38,18 @@ Viewer = Annotated[int, Depends(_viewer)]
 """The id of a person who is neither banned nor deleted."""
 
 
-async def _admin(caller: Caller) -> Identity:
+async def _owner(app: App, caller: Caller) -> int:
+    return await app.shared(Authenticator).person(caller, even_if_banned=True)
+
+
+Owner = Annotated[int, Depends(_owner)]
+"""The id of a person who may be banned: a ban takes away no right to one's own data."""
+
+
+async def _admin(app: App, caller: Caller) -> Identity:
     if not caller.admin:
         raise Forbidden
+    await app.shared(Authenticator).refuse_if_banned(caller)
     return caller
 
 

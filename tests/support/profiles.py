@@ -31,3 +31,14 @@ def sign_up(api, settings, subject, **fields):
 
 def problem(reply):
     return reply.status_code, reply.json()["code"]
+
+
+def read_all(api, path, name, headers):
+    """A whole list, read two entries at a time."""
+    entries, query = [], {"limit": 2}
+    while True:
+        reply = api.get(path, params=query, headers=headers).json()
+        entries += reply[name]
+        if reply["next_cursor"] is None:
+            return entries
+        query["cursor"] = reply["next_cursor"]
