@@ -1,11 +1,33 @@
 """The log of what admins did."""
 
+from datetime import datetime
+
+from fastapi import APIRouter
 from psycopg.types.json import Jsonb
+from pydantic import BaseModel, JsonValue
 
 from infra.store.postgres import AsyncConnection, load_queries
 from serving.auth.authenticator import Identity
+from serving.auth.dependencies import Admin
+from serving.core.fields import Id
+from serving.core.paging import Bigint, Cursor, Limit, page, unpack
+from serving.core.services import App
 
 SQL = load_queries(__file__)
+router = APIRouter()
+
+
+class AuditEntry(BaseModel):
+    admin: str
+    action: str
+    user_id: Id | None
+    details: dict[str, JsonValue]
+    at: datetime
+
+
+class AuditLog(BaseModel):
+    entries: list[AuditEntry]
+    next_cursor: str | None
 
 
 async def record(
@@ -18,3 +40,14 @@ async def record(
     """Call it in the transaction of the action. `details` hold no text that a user wrote."""
     entry = {"admin": admin.subject, "action": action, "person": person, "details": Jsonb(details)}
     await db.execute(SQL["audit"], entry)
+
+
+@router.get("/audit")
+async def read_audit_log(
+    _: Admin, app: App, user_id: Id | None = None, limit: Limit = 50, cursor: Cursor = None
+) -> AuditLog:
+    """What admins did, latest first; with `user_id`, what they did to one person."""
+    before = unpack(cursor, Bigint) if cursor else 2**63 - 1
+    rows = await app.fetch(SQL["audit_log"], person=user_id, before=before, limit=limit)
+    rows, next_cursor = page(rows, limit, lambda row: row.id)
+    return AuditLog(entries=[AuditEntry(**row._asdict()) for row in rows], next_cursor=next_cursor)

@@ -6,6 +6,7 @@ from pydantic import BaseModel
 
 from serving.core.fields import Id
 from serving.core.services import Services
+from serving.photos.links import Links, Photo
 
 # A select list, for a query in which `v` is the viewer's profile and `c` the other person's.
 CARD_COLUMNS = """
@@ -14,12 +15,6 @@ CARD_COLUMNS = """
     greatest(1, round(km_between(v.x, v.y, v.z, c.x, c.y, c.z)))::int AS distance_km,
     c.interests, v.interests AS viewer_interests
 """
-
-
-class Photo(BaseModel):
-    photo_id: str
-    url: str
-    thumbnail_url: str
 
 
 class Card(BaseModel):
@@ -40,6 +35,6 @@ def make_card(services: Services, row: Any) -> Card:
         age=row.age,
         distance_km=row.distance_km,
         bio=row.bio,
-        photos=[],
+        photos=services.shared(Links).photos(row.photo_ids),
         common_interests=[name for name in row.interests if name in row.viewer_interests],
     )

@@ -7,6 +7,7 @@ SELECT
     %(subject)s, %(name)s, %(birth_date)s, %(gender)s, %(bio)s, %(interests)s,
     %(cell)s, %(area)s, %(lat)s, %(lon)s,
     %(interested_in)s, %(age_min)s, %(age_max)s, %(max_distance_km)s, %(required_interests)s
+WHERE NOT EXISTS (SELECT FROM bans WHERE subject = %(subject)s)
 ON CONFLICT (subject) DO UPDATE SET
     (name, gender, bio, interests, cell, area, lat, lon, interested_in, age_min, age_max,
      max_distance_km, required_interests, last_active_at)

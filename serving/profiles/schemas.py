@@ -16,7 +16,7 @@ from pydantic import (
 from features.vocabulary import MAX_AGE, MAX_DISTANCE_KM, MIN_AGE, MIN_DISTANCE_KM
 from infra import profile_rules as rules
 from serving.core.fields import Id, Storable
-from serving.profiles.cards import Photo
+from serving.photos.links import Photo
 
 
 def _iso_date(value: object) -> date:

@@ -2,12 +2,15 @@
 
 from typing import Any
 
+from psycopg.rows import namedtuple_row
+
 from features import geo
 from features.vocabulary import Gender
 from infra.store.postgres import load_queries
-from serving.auth.authenticator import Authenticator, Identity, NoProfile
+from serving.auth.authenticator import Authenticator, Identity, NoProfile, lock_subject
 from serving.core.problems import Problem
 from serving.core.services import Services
+from serving.photos.links import Links
 from serving.profiles.schemas import Location, Preferences, Profile, ProfileIn
 
 SQL = load_queries(__file__)
@@ -20,14 +23,17 @@ class BirthDateFixed(Problem):
 
 
 async def save(services: Services, identity: Identity, profile: ProfileIn) -> Profile:
-    row = await services.fetch_one(
-        SQL["save"],
-        subject=identity.subject,
-        gender=int(Gender[profile.gender]),
+    columns = {
+        "subject": identity.subject,
+        "gender": int(Gender[profile.gender]),
         **profile.model_dump(include={"name", "birth_date", "bio", "interests"}),
         **geo.snap(profile.location.lat, profile.location.lon)._asdict(),
         **_columns(profile.preferences),
-    )
+    }
+    async with services.pool.connection() as db, db.transaction():
+        await lock_subject(db, identity.subject)
+        saved = await db.cursor(row_factory=namedtuple_row).execute(SQL["save"], columns)
+        row = await saved.fetchone()
     if row is None:
         await services.shared(Authenticator).person(identity)  # raises for a ban
         raise BirthDateFixed
@@ -68,7 +74,7 @@ def _profile(services: Services, row: Any) -> Profile:
         | {
             "user_id": row.id,
             "gender": Gender(row.gender).name,
-            "photos": [],
+            "photos": services.shared(Links).photos(row.photo_ids),
             "location": Location(lat=row.lat, lon=row.lon),
             "preferences": columns | {"interested_in": seeks},
         }

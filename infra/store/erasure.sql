@@ -1,0 +1,41 @@
+-- name: unswept
+SELECT person FROM erasures WHERE swept_at IS NULL ORDER BY requested_at LIMIT 20;
+
+-- name: mark_swept
+UPDATE erasures SET swept_at = now() WHERE person = ANY(%(people)s);
+
+-- name: sweep_conversations
+-- Before the pairs, through which it finds them.
+SELECT erase_conversations(person) FROM unnest(%(people)s::bigint[]) person;
+
+-- name: sweep_swipes_made
+DELETE FROM swipes WHERE swiper = ANY(%(people)s);
+
+-- name: sweep_likes_received
+DELETE FROM swipes WHERE target = ANY(%(people)s) AND decision >= 2;
+
+-- name: sweep_pairs
+DELETE FROM pairs WHERE low = ANY(%(people)s) OR high = ANY(%(people)s);
+
+-- name: sweep_blocks
+DELETE FROM blocks WHERE blocker = ANY(%(people)s) OR blocked = ANY(%(people)s);
+
+-- name: sweep_boosts
+DELETE FROM boosts WHERE person = ANY(%(people)s);
+
+-- name: sweep_features
+DELETE FROM person_features WHERE id = ANY(%(people)s);
+
+-- name: sweep_demo
+DELETE FROM demo_people WHERE id = ANY(%(people)s);
+
+-- name: sweep_reports_made
+-- What they reported still protects others, so it stays, without their id.
+UPDATE reports SET reporter = NULL WHERE reporter = ANY(%(people)s);
+
+-- name: sweep_audit_log
+-- An entry keeps their id only while it explains a ban or a report.
+UPDATE audit_log a SET person = NULL
+WHERE person = ANY(%(people)s)
+    AND NOT EXISTS (SELECT FROM bans WHERE person = a.person)
+    AND NOT EXISTS (SELECT FROM reports WHERE reported = a.person);

@@ -1,0 +1,94 @@
+"""The report queue."""
+
+from datetime import datetime
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Query
+from pydantic import BaseModel
+
+from serving.admin.audit import SQL, record
+from serving.admin.paging import after
+from serving.auth.dependencies import Admin
+from serving.core.fields import Id
+from serving.core.paging import Cursor, page
+from serving.core.problems import NotFound
+from serving.core.services import App, Services
+from serving.photos.links import Links, Photo
+
+router = APIRouter(prefix="/reports")
+
+Resolution = Literal["upheld", "dismissed"]
+
+
+class QuotedMessage(BaseModel):
+    seq: int
+    sender: Literal["reporter", "reported"]
+    text: str
+    sent_at: datetime
+    status: str
+
+
+class Evidence(BaseModel):
+    """The reported person, and the end of the conversation, as they were at the report."""
+
+    name: str
+    age: int
+    bio: str
+    interests: list[str]
+    photos: list[Photo]
+    messages: list[QuotedMessage]
+
+
+class Report(BaseModel):
+    report_id: Id
+    reporter_id: Id | None
+    reported_id: Id
+    reason: str
+    details: str
+    created_at: datetime
+    resolution: Resolution | None
+    evidence: Evidence
+
+
+class Reports(BaseModel):
+    reports: list[Report]
+    next_cursor: str | None
+
+
+class Verdict(BaseModel):
+    resolution: Resolution
+
+
+@router.get("")
+async def list_reports(
+    _: Admin,
+    app: App,
+    user_id: Id | None = None,
+    limit: Annotated[int, Query(ge=1, le=100)] = 20,
+    cursor: Cursor = None,
+) -> Reports:
+    """Open reports, oldest first; with `user_id`, all reports about one person."""
+    query = SQL["reports_about" if user_id else "open_reports"]
+    rows = await app.fetch(query, person=user_id, limit=limit, **after(cursor))
+    rows, next_cursor = page(rows, limit, lambda row: (row.created_at, row.id))
+    return Reports(reports=[_report(app, row) for row in rows], next_cursor=next_cursor)
+
+
+@router.post("/{report_id}/resolve", status_code=204)
+async def resolve_report(report_id: Id, verdict: Verdict, admin: Admin, app: App) -> None:
+    """Take a report out of the queue. Upholding it bans nobody: that is a step of its own."""
+    resolution = verdict.resolution
+    async with app.pool.connection() as db, db.transaction():
+        resolved = await db.execute(SQL["resolve"], {"report": report_id, "resolution": resolution})
+        if (row := await resolved.fetchone()) is None:
+            raise NotFound
+        await record(db, admin, "resolve", row[0], report_id=str(report_id), resolution=resolution)
+
+
+def _report(services: Services, row: Any) -> Report:
+    photos = services.shared(Links).photos(row.photo_ids)
+    return Report.model_validate(
+        row._asdict()
+        | {"report_id": row.id, "reporter_id": row.reporter, "reported_id": row.reported}
+        | {"evidence": row.evidence | {"photos": photos}}
+    )

@@ -1,0 +1,1 @@
+"""Photos: cleaned on arrival, stored privately, served by signed URLs."""

@@ -1,0 +1,84 @@
+"""All of one person's data. The models describe the JSON that the `export` query writes."""
+
+from datetime import datetime
+from typing import Literal
+
+from pydantic import BaseModel
+
+from infra.store.postgres import load_queries
+from serving.core.fields import Id
+from serving.core.services import Services
+from serving.profiles import store
+from serving.profiles.schemas import Profile
+
+SQL = load_queries(__file__)
+
+
+class OwnAccount(BaseModel):
+    subject: str
+    created_at: datetime
+    last_active_at: datetime
+    banned_at: datetime | None
+
+
+class OwnSwipe(BaseModel):
+    target_id: Id
+    decision: Literal["like", "pass", "super", "undone"]
+    swiped_at: datetime
+
+
+class OwnMatch(BaseModel):
+    """A closed match has no `user_id`."""
+
+    match_id: Id
+    user_id: Id | None
+    matched_at: datetime
+
+
+class OwnMessage(BaseModel):
+    match_id: Id
+    text: str
+    sent_at: datetime
+    status: str
+
+
+class OwnBlock(BaseModel):
+    user_id: Id
+    active: bool
+    changed_at: datetime
+
+
+class OwnReport(BaseModel):
+    user_id: Id
+    reason: str
+    details: str
+    created_at: datetime
+
+
+class OwnDevice(BaseModel):
+    token: str
+    platform: str
+    registered_at: datetime
+
+
+class OwnBoost(BaseModel):
+    factor: float
+    expires_at: datetime
+
+
+class Export(BaseModel):
+    profile: Profile
+    account: OwnAccount
+    swipes: list[OwnSwipe]
+    matches: list[OwnMatch]
+    messages: list[OwnMessage]
+    blocks: list[OwnBlock]
+    reports: list[OwnReport]
+    devices: list[OwnDevice]
+    boosts: list[OwnBoost]
+
+
+async def export_json(services: Services, person: int) -> str:
+    profile = await store.read(services, person)
+    (row,) = await services.fetch(SQL["export"], person=person, profile=profile.model_dump_json())
+    return row.json

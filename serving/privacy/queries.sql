@@ -1,0 +1,56 @@
+-- name: hide
+SELECT set_status(%(person)s, 'deleted');
+
+-- name: blank
+-- Leave an id and nothing else. The subject is free from here on, to sign up as a new person.
+WITH queued AS (
+    INSERT INTO erasures (person) VALUES (%(person)s) ON CONFLICT DO NOTHING RETURNING person),
+old AS (SELECT subject, photo_ids FROM profiles JOIN queued ON id = person),
+remembered AS (
+    INSERT INTO erased_subjects SELECT sha256(convert_to(subject, 'UTF8')) FROM old
+    ON CONFLICT DO NOTHING),
+loosened AS (INSERT INTO loose_photos (photo_id) SELECT unnest(photo_ids) FROM old)
+UPDATE profiles SET
+    subject = gen_random_uuid(), name = '', birth_date = 'epoch', gender = 4, bio = '',
+    interests = '{}', photo_ids = '{}', paused = false,
+    interested_in = 7, age_min = 18, age_max = 18, max_distance_km = 2, required_interests = '{}',
+    cell = %(cell)s, area = %(area)s, lat = %(lat)s, lon = %(lon)s,
+    created_at = now(), last_active_at = now()
+WHERE id IN (SELECT person FROM queued);
+
+-- name: anything_to_erase
+SELECT EXISTS (SELECT FROM erasures WHERE swept_at IS NULL)
+    OR EXISTS (SELECT FROM loose_photos WHERE due_at <= now()) AS found;
+
+-- name: export
+-- Only what the person did or was shown; nothing that others did about them. Postgres writes
+-- the JSON, since 50,000 swipes would hold up the event loop.
+SELECT row_to_json(everything)::text AS json FROM (SELECT
+    %(profile)s::json AS profile,
+    (SELECT row_to_json(t) FROM (
+        SELECT p.subject, p.created_at, p.last_active_at, b.banned_at
+        FROM profiles p LEFT JOIN bans b USING (subject) WHERE p.id = %(person)s) t) AS account,
+    ARRAY(SELECT t FROM (
+        SELECT target::text AS target_id, swiped_at,
+            (ARRAY['undone', 'pass', 'like', 'super'])[decision + 1] AS decision
+        FROM swipes WHERE swiper = %(person)s ORDER BY swiped_at) t) AS swipes,
+    ARRAY(SELECT t FROM (
+        SELECT match_id::text, other::text AS user_id, matched_at
+        FROM inbox WHERE person = %(person)s ORDER BY matched_at) t) AS matches,
+    ARRAY(SELECT t FROM (
+        SELECT m.match_id::text, m.text, m.sent_at, m.status
+        FROM inbox i JOIN messages m USING (match_id)
+        WHERE i.person = %(person)s AND m.sender = %(person)s ORDER BY m.sent_at) t) AS messages,
+    ARRAY(SELECT t FROM (
+        SELECT blocked::text AS user_id, active, changed_at
+        FROM blocks WHERE blocker = %(person)s ORDER BY changed_at) t) AS blocks,
+    ARRAY(SELECT t FROM (
+        SELECT reported::text AS user_id, reason, details, created_at
+        FROM reports WHERE reporter = %(person)s ORDER BY created_at) t) AS reports,
+    ARRAY(SELECT t FROM (
+        SELECT token, platform, registered_at
+        FROM devices WHERE person = %(person)s ORDER BY registered_at) t) AS devices,
+    ARRAY(SELECT t FROM (
+        SELECT factor, expires_at
+        FROM boosts WHERE person = %(person)s ORDER BY expires_at) t) AS boosts
+) everything;

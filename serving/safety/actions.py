@@ -1,0 +1,74 @@
+"""What one person can do about another."""
+
+from datetime import datetime
+from typing import Annotated
+
+from pydantic import BaseModel, Field
+
+from infra.store.postgres import load_queries
+from serving.core.fields import Id, Storable
+from serving.core.paging import Bigint, Moment, page, unpack
+from serving.core.problems import NotFound
+from serving.core.services import Services
+
+SQL = load_queries(__file__)
+
+EVIDENCE_MESSAGES = 200
+
+
+class Block(BaseModel):
+    """No card: a block must not be a way to keep watching someone."""
+
+    user_id: Id
+    name: str
+    blocked_at: datetime
+
+
+class Blocks(BaseModel):
+    blocks: list[Block]
+    next_cursor: str | None
+
+
+class ReportIn(BaseModel):
+    reason: Annotated[str, Field(min_length=1, max_length=100), Storable] = Field(
+        description="One of your app's own categories, such as `spam` or `harassment`."
+    )
+    details: Annotated[str, Field(max_length=4000), Storable] | None = None
+
+
+class Receipt(BaseModel):
+    report_id: Id
+
+
+async def block(services: Services, actor: int, other: int) -> None:
+    await _reach(services, actor, other)
+    await services.fetch(SQL["block"], actor=actor, other=other)
+
+
+async def unblock(services: Services, actor: int, other: int) -> None:
+    await _reach(services, actor, other)
+    await services.fetch(SQL["unblock"], actor=actor, other=other)
+
+
+async def list_blocks(services: Services, actor: int, limit: int, cursor: str | None) -> Blocks:
+    at, last = unpack(cursor, tuple[Moment, Bigint]) if cursor else (None, 0)
+    rows = await services.fetch(SQL["blocks"], actor=actor, at=at, id=last, limit=limit)
+    rows, next_cursor = page(rows, limit, lambda row: (row.blocked_at, row.user_id))
+    return Blocks(blocks=[Block(**row._asdict()) for row in rows], next_cursor=next_cursor)
+
+
+async def report(services: Services, actor: int, other: int, complaint: ReportIn) -> Receipt:
+    await _reach(services, actor, other)
+    pair = {"actor": actor, "other": other}
+    said = {"reason": complaint.reason, "details": complaint.details or ""}
+    async with services.pool.connection() as db, db.transaction():
+        await db.execute(SQL["block"], pair)
+        filed = await db.execute(SQL["report"], pair | said | {"messages": EVIDENCE_MESSAGES})
+        if (row := await filed.fetchone()) is None:
+            raise NotFound
+    return Receipt(report_id=row[0])
+
+
+async def _reach(services: Services, actor: int, other: int) -> None:
+    if not await services.fetch(SQL["reachable"], actor=actor, other=other):
+        raise NotFound

@@ -1,0 +1,89 @@
+from concurrent.futures import ThreadPoolExecutor
+
+from features.vocabulary import Decision
+from infra.store import keys
+from serving.privacy.export import Export
+from tests.support import traces
+from tests.support.api import eventually, serve
+from tests.support.life import DEVICE, PRIVATE, live_fully
+from tests.support.profiles import problem, sign_up
+
+
+def export(api, person):
+    return api.get("/profile/export", headers=person.headers).json()
+
+
+def test_an_export_holds_all_that_a_person_did(api, world):
+    zelda, friend = live_fully(api, world)
+    data = export(api, zelda)
+
+    parsed = Export.model_validate(data, extra="forbid")
+    assert [name for name, part in data.items() if not part] == []
+    assert (parsed.profile.bio, len(parsed.profile.photos)) == (PRIVATE["bio"], 1)
+    assert [swipe.decision for swipe in parsed.swipes] == ["like", "pass"]
+    assert [match["user_id"] for match in data["matches"]] == [str(friend.id)]
+    assert [message.text for message in parsed.messages] == [PRIVATE["message"]]
+
+
+def test_an_export_is_the_same_whatever_strangers_did(api, world):
+    ada, bob, eve = world.person(), world.person(), world.person()
+    world.swipe(ada, bob)
+    before = export(api, ada)
+    world.swipe(bob, ada, Decision.PASS)
+    world.swipe(eve, ada)
+    for other in (bob, eve):
+        filed = api.post(f"/users/{ada.id}/report", json={"reason": "x"}, headers=other.headers)
+        assert filed.status_code == 201
+    assert export(api, ada) == before
+
+
+def test_deletion_hides_and_blanks_a_person_before_any_worker_runs(settings, world):
+    with serve(settings, worker=False) as api:
+        zelda, friend = live_fully(api, world)
+        assert api.delete("/profile", headers=zelda.headers).status_code == 204
+        assert problem(api.get("/matches", headers=zelda.headers)) == (404, "no_profile")
+        assert api.get("/matches", headers=friend.headers).json()["matches"] == []
+    told = [PRIVATE[name].encode() for name in ("subject", "name", "bio")]
+    assert traces.in_postgres(world.db, [*told, b"1995-06-15"]) == set()
+
+
+def test_the_worker_erases_all_but_what_takes_a_scan(api, settings, world, redis):
+    zelda, friend = live_fully(api, world)
+    since = api.get("/matches", headers=friend.headers).json()["since"]
+    redis.set(keys.deck(zelda.id), b"cards")
+    api.delete("/profile", headers=zelda.headers)
+    eventually(lambda: world.value("SELECT swept_at FROM erasures"))
+    eventually(lambda: not list(settings.home.glob("photos/**/*.jpg")))
+
+    assert traces.in_postgres(world.db, traces.forms(zelda.id)) == {
+        "profiles",
+        "erasures",
+        "swipes",
+    }
+    assert world.value("SELECT array_agg(decision) FROM swipes") == [Decision.PASS]
+    assert not traces.in_postgres(world.db, [text.encode() for text in (*PRIVATE.values(), DEVICE)])
+    assert not redis.exists(keys.deck(zelda.id))
+    changes = api.get("/matches", params={"since": since}, headers=friend.headers).json()
+    assert len(changes["closed"]) == 1
+
+
+def test_a_deleted_subject_signs_up_as_a_new_person(api, settings, world):
+    old, bob = sign_up(api, settings, "ada"), world.person()
+    world.match(old, bob)
+    api.delete("/profile", headers=old.headers)
+    new = sign_up(api, settings, "ada", birth_date="1990-01-01")
+    eventually(lambda: world.value("SELECT swept_at FROM erasures"))
+
+    data = export(api, old)  # the old token is still the subject's
+    assert int(data["profile"]["user_id"]) == new.id != old.id
+    assert data["swipes"] == data["matches"] == []
+
+
+def test_people_who_are_all_matched_can_delete_at_once(api, world):
+    people = [world.person() for _ in range(6)]
+    for place, person in enumerate(people):
+        for other in people[:place]:
+            world.match(person, other)
+    with ThreadPoolExecutor(len(people)) as pool:
+        replies = list(pool.map(lambda p: api.delete("/profile", headers=p.headers), people))
+    assert [reply.status_code for reply in replies] == [204] * len(people)
