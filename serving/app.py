@@ -1,24 +1,42 @@
-"""The API, put together from its domains."""
+"""The API and the worker, put together from their domains."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from typing import Any
 
 from fastapi import FastAPI
+from starlette.middleware.errors import ServerErrorMiddleware
+from starlette.types import ASGIApp
 
 from infra.settings import Settings
+from serving import health
 from serving.core.domain import running
-from serving.core.problems import handle_problems
+from serving.core.edge import Edge
+from serving.core.problems import declare_problems, handle_problems
 from serving.core.services import open_services
 from serving.domains import DOMAINS
 
 PREFIX = "/api/v1"
+UPLOADS = ("/profile/photos",)  # the only routes that take a large body
 
 
-def create_app(settings: Settings, *, worker: bool = True) -> FastAPI:
-    """`settings` must hold both store URLs. With `worker`, the worker's loops run here too."""
-    loops = [loop for domain in DOMAINS for loop in domain.api_loops]
-    if worker:
-        loops += [loop for domain in DOMAINS for loop in domain.worker_loops]
+class Api(FastAPI):
+    def build_middleware_stack(self) -> ASGIApp:
+        """The edge takes the outermost place, and with it the handling of unexpected errors."""
+        stack = super().build_middleware_stack()
+        assert isinstance(stack, ServerErrorMiddleware)
+        domains = DOMAINS if self.state.api else []
+        shortcuts = {path: call for domain in domains for path, call in domain.shortcuts.items()}
+        return Edge(stack.app, PREFIX, shortcuts, UPLOADS)
+
+    def openapi(self) -> dict[str, Any]:
+        return declare_problems(super().openapi())
+
+
+def create_app(settings: Settings, *, api: bool = True, worker: bool = True) -> FastAPI:
+    """`settings` must hold both store URLs. Without `api`, only the health routes are served."""
+    loops = [loop for domain in DOMAINS for loop in domain.api_loops if api]
+    loops += [loop for domain in DOMAINS for loop in domain.worker_loops if worker]
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
@@ -26,9 +44,10 @@ def create_app(settings: Settings, *, worker: bool = True) -> FastAPI:
             app.state.services = services
             yield
 
-    app = FastAPI(title="Matchdeck", version="1", lifespan=lifespan)
+    app = Api(title="Matchdeck", version="1", lifespan=lifespan, redoc_url=None)
+    app.state.api = api
     handle_problems(app)
-    for domain in DOMAINS:
-        for router in domain.routers:
-            app.include_router(router, prefix=PREFIX)
+    app.include_router(health.router)
+    for router in (router for domain in DOMAINS for router in domain.routers if api):
+        app.include_router(router, prefix=PREFIX)
     return app

@@ -2,13 +2,22 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Callable, Coroutine, Iterable, Sequence
+from collections.abc import (
+    AsyncIterator,
+    Awaitable,
+    Callable,
+    Coroutine,
+    Iterable,
+    Mapping,
+    Sequence,
+)
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from fastapi import APIRouter
 
+from serving.core.edge import Shortcut
 from serving.core.services import Services
 
 log = logging.getLogger(__name__)
@@ -22,6 +31,8 @@ class Domain:
     routers: Sequence[APIRouter] = ()  # mounted under /api/v1
     api_loops: Sequence[Loop] = ()  # run in every API process
     worker_loops: Sequence[Loop] = ()  # run in every worker; several may run at once
+    gauges: Sequence[Callable[[Services], Awaitable[None]]] = ()  # run at each scrape of /metrics
+    shortcuts: Mapping[str, Shortcut] = field(default_factory=dict)  # by the path of a POST
 
 
 @asynccontextmanager

@@ -1,7 +1,7 @@
 """Errors as RFC 9457 problems. Domains raise them; one handler turns them into HTTP."""
 
 from http import HTTPStatus
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import psycopg
 from fastapi import FastAPI, Request
@@ -30,6 +30,8 @@ class Problem(Exception):
 
     def response(self) -> JSONResponse:
         headers = {"Retry-After": str(self.retry_after)} if self.status in (429, 503) else {}
+        if self.status == 401:
+            headers["WWW-Authenticate"] = "Bearer"
         return _respond(self.status, self.code, self.detail, headers)
 
 
@@ -58,12 +60,22 @@ class Unavailable(Problem):
     status, code = 503, "unavailable"
 
 
+class InternalError(Problem):
+    """Something went wrong on our side. `X-Request-Id` finds it in the logs."""
+
+    status, code = 500, "internal_error"
+
+
+MEDIA_TYPE = "application/problem+json"
+EXPECTED = (Problem, RequestValidationError, HTTPException, psycopg.OperationalError)
+
+
 def _respond(status: int, code: str, detail: str, headers: dict[str, str]) -> JSONResponse:
     body = ProblemBody(title=HTTPStatus(status).phrase, status=status, code=code, detail=detail)
-    return JSONResponse(body.model_dump(), status, headers, "application/problem+json")
+    return JSONResponse(body.model_dump(), status, headers, MEDIA_TYPE)
 
 
-async def _handle(_: Request, error: Exception) -> JSONResponse:
+def response_to(error: Exception) -> JSONResponse:
     match error:
         case Problem():
             return error.response()
@@ -73,12 +85,36 @@ async def _handle(_: Request, error: Exception) -> JSONResponse:
             return Invalid(f"{place}: {first['msg']}").response()
         case HTTPException(status_code=404):
             return NotFound().response()
+        case HTTPException(status_code=413):  # its name changes with the version of Python
+            return _respond(413, "too_large", error.detail, {})
         case HTTPException(status_code=status):
             code = HTTPStatus(status).name.lower()
             return _respond(status, code, error.detail, dict(error.headers or {}))
-    return Unavailable().response()
+        case psycopg.OperationalError():
+            return Unavailable().response()
+    return InternalError().response()
 
 
 def handle_problems(app: FastAPI) -> None:
-    for kind in (Problem, RequestValidationError, HTTPException, psycopg.OperationalError):
-        app.add_exception_handler(kind, _handle)
+    async def handle(_: Request, error: Exception) -> JSONResponse:
+        return response_to(error)
+
+    for kind in EXPECTED:
+        app.add_exception_handler(kind, handle)
+
+
+def declare_problems(openapi: dict[str, Any]) -> dict[str, Any]:
+    """Make an OpenAPI document say that every failure of every route is a problem."""
+    schemas = openapi.setdefault("components", {}).setdefault("schemas", {})
+    for unused in ("HTTPValidationError", "ValidationError"):
+        schemas.pop(unused, None)
+    schemas["ProblemBody"] = ProblemBody.model_json_schema()
+    content = {MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/ProblemBody"}}}
+    for operation in (each for path in openapi["paths"].values() for each in path.values()):
+        responses = operation["responses"]
+        responses["4XX"] = {"description": "Refused; `code` says why. 429 has `Retry-After`."}
+        responses["5XX"] = {"description": "Not done, or not known to be. 503 has `Retry-After`."}
+        for status, response in responses.items():
+            if status[0] in "45":
+                response["content"] = content
+    return openapi

@@ -7,11 +7,10 @@ from typing import Annotated, Any, TypeVar
 from fastapi import Depends
 from fastapi.requests import HTTPConnection
 from psycopg.rows import namedtuple_row
-from psycopg_pool import AsyncConnectionPool
 
 from infra.settings import Settings
-from infra.store.postgres import AsyncConnection, connection_options
 from infra.store.redis import connect_async_redis
+from serving.core.pool import Pool
 
 T = TypeVar("T")
 
@@ -20,15 +19,7 @@ class Services:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.redis = connect_async_redis(settings)
-        self.pool = AsyncConnectionPool[AsyncConnection](
-            settings.postgres_url,
-            kwargs=connection_options(settings),
-            min_size=2,
-            max_size=settings.postgres_pool_size,
-            timeout=2,
-            max_waiting=1000,
-            open=False,
-        )
+        self.pool = Pool(settings)
         self._shared: dict[Callable[[Services], Any], Any] = {}
 
     def shared(self, build: Callable[["Services"], T]) -> T:

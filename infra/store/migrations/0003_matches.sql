@@ -1,5 +1,9 @@
 -- Everything that makes or ends a match. These are functions because each statement in one
 -- takes a new snapshot: a check that follows a lock sees what the lock waited for.
+--
+-- Locks are taken in one order, so that nothing here can deadlock: profiles by id, then pairs
+-- by (low, high), then swipes by (swiper, target). Callers keep to it too: whoever has written
+-- swipes commits before making matches.
 
 -- Take the locks that order all writers of one pair: both profiles, then the pair's row.
 CREATE FUNCTION lock_pair(a bigint, b bigint) RETURNS pairs LANGUAGE plpgsql AS $$
@@ -7,9 +11,9 @@ DECLARE
     pair pairs;
 BEGIN
     PERFORM FROM profiles WHERE id IN (a, b) ORDER BY id FOR SHARE;
-    INSERT INTO pairs (low, high) VALUES (least(a, b), greatest(a, b)) ON CONFLICT DO NOTHING;
-    SELECT * INTO STRICT pair FROM pairs
-    WHERE low = least(a, b) AND high = greatest(a, b) FOR NO KEY UPDATE;
+    INSERT INTO pairs (low, high) VALUES (least(a, b), greatest(a, b))
+    ON CONFLICT (low, high) DO UPDATE SET closed_at = NULL WHERE false;  -- locks, writes nothing
+    SELECT * INTO STRICT pair FROM pairs WHERE (low, high) = (least(a, b), greatest(a, b));
     RETURN pair;
 END $$;
 
@@ -18,49 +22,68 @@ RETURN EXISTS (
     SELECT FROM blocks WHERE (blocker, blocked) IN ((a, b), (b, a)) AND active);
 
 -- The match upsert. Returns the id of the pair's active match, new or not, or null.
-CREATE FUNCTION make_match(a bigint, b bigint) RETURNS bigint LANGUAGE plpgsql AS $$
+CREATE FUNCTION make_match(a bigint, b bigint) RETURNS bigint LANGUAGE plpgsql
+SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
 DECLARE
     pair pairs := lock_pair(a, b);
-    likes record;
+    ab swipes;
+    ba swipes;
+    is_history boolean;
 BEGIN
     IF pair.state <> 'none' THEN
         RETURN CASE WHEN pair.state = 'active' THEN pair.match_id END;
     END IF;
-    SELECT ab.imported AND ba.imported AS imported, greatest(ab.swiped_at, ba.swiped_at) AS at
-    INTO likes
-    FROM swipes ab, swipes ba
-    WHERE (ab.swiper, ab.target) = (a, b) AND ab.decision >= 2
-        AND (ba.swiper, ba.target) = (b, a) AND ba.decision >= 2
-        AND (SELECT count(*) FROM profiles WHERE id IN (a, b) AND status = 'active') = 2
-        AND NOT is_blocked(a, b);
-    IF NOT FOUND THEN
+    SELECT * INTO ab FROM swipes WHERE (swiper, target) = (a, b);
+    SELECT * INTO ba FROM swipes WHERE (swiper, target) = (b, a);
+    IF (ab.decision >= 2 AND ba.decision >= 2) IS NOT TRUE
+        OR (SELECT count(*) FROM profiles WHERE id IN (a, b) AND status = 'active') < 2
+        OR is_blocked(a, b)
+    THEN
         RETURN NULL;
     END IF;
-    UPDATE pairs
-    SET state = 'active', matched_at = CASE WHEN likes.imported THEN likes.at ELSE now() END
+    is_history := ab.imported AND ba.imported;
+    UPDATE pairs SET
+        state = 'active',
+        matched_at = CASE WHEN is_history THEN greatest(ab.swiped_at, ba.swiped_at) ELSE now() END
     WHERE (low, high) = (pair.low, pair.high);
-    IF NOT likes.imported THEN
+    IF NOT is_history THEN
         INSERT INTO outbox (type, recipient, match_id)
         VALUES ('match', a, pair.match_id), ('match', b, pair.match_id);
     END IF;
     RETURN pair.match_id;
 END $$;
 
--- End the pair's match for good, if it has one, and tell both people.
+-- The upsert for many pairs in one transaction: (ones[i], others[i]), either way round.
+CREATE FUNCTION make_matches(ones bigint[], others bigint[])
+RETURNS TABLE (low bigint, high bigint, match_id bigint) LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM FROM profiles WHERE id = ANY(ones || others) ORDER BY id FOR SHARE;
+    FOR low, high IN
+        SELECT DISTINCT least(a, b), greatest(a, b) FROM unnest(ones, others) p (a, b) ORDER BY 1, 2
+    LOOP
+        match_id := make_match(low, high);
+        RETURN NEXT;
+    END LOOP;
+END $$;
+
+-- End the pair's match for good, if it has one, and tell both people. This locks no profile:
+-- two people who are banned at once would each hold their own and wait for the other's.
 CREATE FUNCTION close_match(a bigint, b bigint) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
-    pair pairs := lock_pair(a, b);
+    closed bigint;
 BEGIN
-    IF pair.state = 'active' THEN
-        UPDATE pairs SET state = 'closed', closed_at = now()
-        WHERE (low, high) = (pair.low, pair.high);
+    UPDATE pairs SET state = 'closed', closed_at = now()
+    WHERE (low, high) = (least(a, b), greatest(a, b)) AND state = 'active'
+    RETURNING match_id INTO closed;
+    IF FOUND THEN
         INSERT INTO outbox (type, recipient, match_id)
-        VALUES ('unmatch', a, pair.match_id), ('unmatch', b, pair.match_id);
+        VALUES ('unmatch', a, closed), ('unmatch', b, closed);
     END IF;
 END $$;
 
 CREATE FUNCTION block(actor bigint, other bigint) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
+    PERFORM lock_pair(actor, other);
     PERFORM close_match(actor, other);
     INSERT INTO blocks (blocker, blocked) VALUES (actor, other)
     ON CONFLICT (blocker, blocked) DO UPDATE SET active = true, changed_at = clock_timestamp()
@@ -81,6 +104,7 @@ END $$;
 
 -- Ban, unban or delete. The status changes first, which waits for any upsert that holds the
 -- profile and stops later ones; only then can no match appear behind the closing.
+-- An unban touches the person's likes, so that the reconciler sees them again.
 CREATE FUNCTION set_status(person bigint, new_status text) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
     UPDATE profiles SET status = new_status
@@ -88,10 +112,47 @@ BEGIN
     IF NOT FOUND THEN
         RETURN;
     ELSIF new_status = 'active' THEN
-        UPDATE swipes SET xid = pg_current_xact_id() WHERE swiper = person AND decision >= 2;
+        UPDATE swipes SET xid = pg_current_xact_id()
+        WHERE swiper = person AND target IN (
+            SELECT target FROM swipes WHERE swiper = person AND decision >= 2
+            ORDER BY target FOR NO KEY UPDATE);
     ELSE
         PERFORM close_match(low, high) FROM (
             SELECT low, high FROM pairs WHERE person IN (low, high) AND state = 'active'
             ORDER BY low, high) open;
+    END IF;
+END $$;
+
+-- Undo a swipe, unless it made a match. The tombstone keeps the undo's time, so that a late
+-- retry of the swipe loses to it; an undo that overtakes its swipe leaves one too.
+CREATE FUNCTION undo_swipe(
+    actor bigint, other bigint, undone_at bigint, OUT refusal text, OUT standing smallint
+) LANGUAGE plpgsql AS $$
+DECLARE
+    swipe swipes;
+BEGIN
+    IF NOT EXISTS (SELECT FROM profiles WHERE id = other AND id <> actor AND visible)
+        OR is_blocked(actor, other)
+    THEN
+        refusal := 'not_found';
+        RETURN;
+    END IF;
+    IF (lock_pair(actor, other)).state <> 'none' THEN
+        refusal := 'already_matched';
+        RETURN;
+    END IF;
+    IF undone_at IS NOT NULL THEN
+        INSERT INTO swipes (swiper, target, decision, client_time)
+        VALUES (actor, other, 0, undone_at) ON CONFLICT DO NOTHING;
+    END IF;
+    SELECT * INTO swipe FROM swipes WHERE (swiper, target) = (actor, other) FOR NO KEY UPDATE;
+    standing := CASE WHEN undone_at < swipe.client_time THEN swipe.decision ELSE 0 END;
+    IF standing <> swipe.decision THEN
+        UPDATE swipes SET
+            decision = 0, revision = revision + 1, xid = pg_current_xact_id(), swiped_at = now(),
+            client_time = greatest(client_time, undone_at), imported = false
+        WHERE (swiper, target) = (actor, other);
+    ELSIF undone_at > swipe.client_time THEN
+        UPDATE swipes SET client_time = undone_at WHERE (swiper, target) = (actor, other);
     END IF;
 END $$;

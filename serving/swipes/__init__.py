@@ -1,0 +1,1 @@
+"""Swipes: taking them in groups, and turning two likes into one match."""

@@ -1,0 +1,44 @@
+"""Carrying out one person's swipes and undos, in the order given."""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+from serving.auth.authenticator import Authenticator, Identity
+from serving.core.limits import RateLimit
+from serving.core.services import Services
+from serving.swipes import store
+from serving.swipes.groups import Groups
+from serving.swipes.schemas import Action
+from serving.swipes.scripts import RATE_WINDOW_SECONDS
+from serving.swipes.swipe import DECISIONS, UNDO, Swipe
+
+
+async def perform(services: Services, caller: Identity, actions: Sequence[Action]) -> list[Swipe]:
+    """Returns the outcome of each action. All are committed by then."""
+    outcomes = []
+    for is_undo, run in groupby(actions, lambda action: action.decision == "undo"):
+        outcomes += await (_undo if is_undo else _swipe)(services, caller, list(run))
+    return outcomes
+
+
+async def _swipe(services: Services, caller: Identity, actions: list[Action]) -> list[Swipe]:
+    person = caller.person
+    while True:
+        person = person or await services.shared(Authenticator).person(caller)
+        swipes = [Swipe(person, a.target_id, DECISIONS[a.decision], a.client_time) for a in actions]
+        await services.shared(Groups).submit(swipes)
+        if swipes[0].refusal != "inactive":
+            return swipes
+        # The id that came with the token is stale. Looking it up again raises the reason, or
+        # finds that the subject has registered anew.
+        person = None
+
+
+async def _undo(services: Services, caller: Identity, actions: list[Action]) -> list[Swipe]:
+    person = await services.shared(Authenticator).person(caller)
+    limit = RateLimit("swipe", services.settings.swipes_per_minute, RATE_WINDOW_SECONDS)
+    await limit.spend(services, person, len(actions))
+    undos = [Swipe(person, action.target_id, UNDO, action.client_time) for action in actions]
+    for undo in undos:
+        await store.undo(services, undo)
+    return undos

@@ -1,0 +1,61 @@
+-- name: record
+-- Commit a group of swipes.
+SELECT * FROM record_swipes(
+    %s::bigint[], %s::bigint[], %s::smallint[], %s::bigint[],
+    %s::integer[], %s::smallint[], %s::smallint[], %s::smallint[]);
+
+-- name: make_matches
+-- Run the match upsert for each pair.
+SELECT * FROM make_matches(%s::bigint[], %s::bigint[]) WHERE match_id IS NOT NULL;
+
+-- name: undo
+SELECT * FROM undo_swipe(%s, %s, %s);
+
+-- name: unanswered_likes
+-- The likes of the viewer that still wait for an answer, from people whom the viewer may see.
+SELECT s.swiper, s.swiped_at FROM swipes s
+WHERE s.target = %(viewer)s AND s.decision >= 2
+    AND NOT EXISTS (
+        SELECT FROM swipes mine
+        WHERE mine.swiper = %(viewer)s AND mine.target = s.swiper AND mine.decision > 0)
+    AND NOT EXISTS (SELECT FROM blocks WHERE (blocker, blocked) = (%(viewer)s, s.swiper) AND active)
+    AND NOT EXISTS (SELECT FROM blocks WHERE (blocker, blocked) = (s.swiper, %(viewer)s) AND active)
+    AND EXISTS (SELECT FROM profiles WHERE id = s.swiper AND visible)
+
+-- name: likes_page
+SELECT {card_columns}, page.swiped_at
+FROM (
+    SELECT * FROM ({likes}) likes WHERE (swiped_at, swiper) < (%(before)s, %(swiper)s::bigint)
+    ORDER BY swiped_at DESC, swiper DESC LIMIT %(limit)s) page
+JOIN profiles c ON c.id = page.swiper
+JOIN profiles v ON v.id = %(viewer)s
+ORDER BY page.swiped_at DESC, page.swiper DESC;
+
+-- name: likes_total
+SELECT count(*) AS total FROM ({likes}) likes;
+
+-- name: take_turn
+-- One worker reads a window; the others skip it. One that hangs loses its turn with its session.
+SELECT pg_try_advisory_xact_lock(hashtext(%s)),
+    set_config('idle_in_transaction_session_timeout', '10s', true),
+    set_config('enable_seqscan', 'off', true), set_config('jit', 'off', true);
+
+-- name: unmatched_likes
+-- Changed likes that are returned, and whose pair has never matched. Blocks and bans are left to
+-- the upsert, which sees them under its locks. Subqueries keep this to one probe per like.
+SELECT swiper, target FROM {changed} s
+WHERE decision >= 2 AND imported = %s AND CASE
+    WHEN (SELECT decision FROM swipes WHERE (swiper, target) = (s.target, s.swiper)) >= 2
+    THEN coalesce((
+        SELECT state = 'none' FROM pairs
+        WHERE (low, high) = (least(s.swiper, s.target), greatest(s.swiper, s.target))), true)
+    END;
+
+-- name: backlog
+-- Seconds since the reconciler last finished a window, and the age of the oldest unsent event.
+SELECT
+    extract(epoch FROM now() - coalesce(
+        (SELECT advanced_at FROM cursors WHERE name = %(cursor)s),
+        (SELECT min(applied_at) FROM migrations)))::float8 AS lag,
+    coalesce(extract(epoch FROM now() - (
+        SELECT min(created_at) FROM outbox WHERE delivered_at IS NULL)), 0)::float8 AS outbox_age;

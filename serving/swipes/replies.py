@@ -1,0 +1,45 @@
+"""Swipe replies, all of one size: under TLS, their length would tell a pass from a match."""
+
+from collections.abc import Iterable
+
+from fastapi import Response
+
+from features.vocabulary import Decision
+from serving.core.problems import NotFound
+from serving.swipes.schemas import AlreadyMatched, Outcome, Refusal
+from serving.swipes.swipe import Swipe
+
+_PROBLEMS = {problem.code: problem for problem in (NotFound, AlreadyMatched)}
+_WIDTH = 72  # the longest outcome fits
+
+
+def _encode(result: Outcome | Refusal) -> bytes:
+    return result.model_dump_json().encode().ljust(_WIDTH)
+
+
+def _outcome(decision: int, match_id: int | None = None) -> bytes:
+    name = Decision(decision).name.lower()
+    outcome = {"decision": name, "matched": match_id is not None, "match_id": match_id}
+    return _encode(Outcome.model_validate(outcome))
+
+
+_UNMATCHED = [_outcome(decision) for decision in Decision]
+
+
+def _result(swipe: Swipe) -> bytes:
+    if swipe.refusal:
+        return _encode(Refusal.model_validate({"error": swipe.refusal}))
+    if swipe.match_id:
+        return _outcome(swipe.decision, swipe.match_id)
+    return _UNMATCHED[swipe.decision]
+
+
+def single(swipe: Swipe) -> Response:
+    if swipe.refusal:
+        raise _PROBLEMS[swipe.refusal]
+    return Response(_result(swipe), media_type="application/json")
+
+
+def batch(swipes: Iterable[Swipe]) -> Response:
+    body = b'{"results":[%b]}' % b",".join(map(_result, swipes))
+    return Response(body, media_type="application/json")

@@ -1,0 +1,70 @@
+"""The swipe routes."""
+
+from collections.abc import Awaitable, Callable
+from typing import Annotated, TypeVar
+
+from fastapi import APIRouter, Query, Response
+from pydantic import BaseModel, ValidationError
+
+from serving.auth.authenticator import Authenticator, Identity
+from serving.auth.dependencies import Caller, Viewer
+from serving.core.edge import Shortcut
+from serving.core.fields import Id
+from serving.core.paging import Cursor, Limit
+from serving.core.services import App, Services
+from serving.swipes import likes, replies
+from serving.swipes.actions import perform
+from serving.swipes.schemas import Action, BatchIn, BatchOut, ClientTime, Likes, Outcome, SwipeIn
+
+Body = TypeVar("Body", bound=BaseModel)
+
+router = APIRouter(tags=["swipes"])
+
+
+@router.post("/swipes", response_model=Outcome)
+async def swipe(swipe: SwipeIn, caller: Caller, app: App) -> Response:
+    """Like, super-like or pass on a card. The first decision stands, so a retry is safe."""
+    return replies.single(*await perform(app, caller, [swipe]))
+
+
+@router.post("/swipes/batch", response_model=BatchOut)
+async def replay_swipes(batch: BatchIn, caller: Caller, app: App) -> Response:
+    """Replay swipes and undos made offline, in order. After any failure, send it all again."""
+    return replies.batch(await perform(app, caller, batch.swipes))
+
+
+@router.delete("/swipes/{target_id}", response_model=Outcome)
+async def undo_swipe(
+    target_id: Id, caller: Caller, app: App, client_time: ClientTime = None
+) -> Response:
+    """Undo a swipe, so that its card can come back. One that made a match gives 409."""
+    undo = Action(target_id=target_id, decision="undo", client_time=client_time)
+    return replies.single(*await perform(app, caller, [undo]))
+
+
+@router.get("/likes")
+async def list_likes(
+viewer: Viewer, app: App, limit: Limit = 25, cursor: Cursor = None) -> Likes:
+    """Who likes the caller and is still unanswered, newest first."""
+    return await likes.page(app, viewer, limit, cursor)
+
+
+def _shortcut(
+    route: Callable[[Body, Identity, Services], Awaitable[Response]], model: type[Body]
+) -> Shortcut:
+    async def call(app: Services, token: str, body: Body) -> Response:
+        return await route(body, await app.shared(Authenticator).identify(token), app)
+
+    def shortcut(app: Services, token: str, json: bytes) -> Awaitable[Response] | None:
+        try:
+            return call(app, token, model.model_validate_json(json))
+        except ValidationError:
+            return None
+
+    return shortcut
+
+
+SHORTCUTS = {
+    "/swipes": _shortcut(swipe, SwipeIn),
+    "/swipes/batch": _shortcut(replay_swipes, BatchIn),
+}

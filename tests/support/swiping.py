@@ -1,0 +1,34 @@
+"""Swiping over HTTP, and reading what came of it."""
+
+
+def action(target, decision="like", client_time=None):
+    return {"target_id": str(target.id), "decision": decision, "client_time": client_time}
+
+
+def swipe(api, swiper, target, decision="like", client_time=None):
+    return api.post("/swipes", json=action(target, decision, client_time), headers=swiper.headers)
+
+
+def undo(api, swiper, target, client_time=None):
+    params = {} if client_time is None else {"client_time": client_time}
+    return api.delete(f"/swipes/{target.id}", params=params, headers=swiper.headers)
+
+
+def replay(api, swiper, actions):
+    return api.post("/swipes/batch", json={"swipes": actions}, headers=swiper.headers)
+
+
+def stored(db, swiper, target, columns="decision, revision"):
+    query = f"SELECT {columns} FROM swipes WHERE (swiper, target) = (%s, %s)"
+    return db.execute(query, [swiper.id, target.id]).fetchone()
+
+
+def state(db, a, b):
+    query = "SELECT state FROM pairs WHERE (low, high) = (%s, %s)"
+    return (db.execute(query, sorted([a.id, b.id])).fetchone() or ["none"])[0]
+
+
+def told(db, kind="match"):
+    """The recipient of each event of a kind."""
+    query = "SELECT recipient FROM outbox WHERE type = %s ORDER BY recipient"
+    return [recipient for (recipient,) in db.execute(query, [kind])]
