@@ -12,10 +12,10 @@ from typing import Any
 
 import uvicorn
 from fastapi import FastAPI
-from infra.logs import configure_logging
 from uvicorn.supervisors import Multiprocess
 
 from infra.errors import MatchdeckError
+from infra.logs import configure_logging
 from infra.settings import Settings
 from serving.app import create_app
 from serving.core.metrics import SHARED_FOLDER

@@ -1,9 +1,9 @@
 """The swipe routes."""
 
 from collections.abc import Awaitable, Callable
-from typing import Annotated, TypeVar
+from typing import TypeVar
 
-from fastapi import APIRouter, Query, Response
+from fastapi import APIRouter, Response
 from pydantic import BaseModel, ValidationError
 
 from serving.auth.authenticator import Authenticator, Identity
@@ -43,8 +43,7 @@ async def undo_swipe(
 
 
 @router.get("/likes")
-async def list_likes(
-viewer: Viewer, app: App, limit: Limit = 25, cursor: Cursor = None) -> Likes:
+async def list_likes(viewer: Viewer, app: App, limit: Limit = 25, cursor: Cursor = None) -> Likes:
     """Who likes the caller and is still unanswered, newest first."""
     return await likes.page(app, viewer, limit, cursor)
 
