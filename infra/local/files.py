@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from infra.errors import MatchdeckError
+
 
 def private_folder(path: Path) -> Path:
     path.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -28,8 +30,14 @@ def secret(home: Path, name: str) -> str:
 
 
 @contextmanager
-def locked(path: Path) -> Iterator[None]:
-    """Hold a lock that other processes respect, and that dies with this one."""
+def locked(path: Path, busy: str = "") -> Iterator[None]:
+    """Hold a lock that other processes respect, and that dies with this one.
+
+    If it is taken, wait; or fail with the message `busy`, if there is one.
+    """
     with path.open("w") as file:
-        fcntl.flock(file, fcntl.LOCK_EX)
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | (fcntl.LOCK_NB if busy else 0))
+        except BlockingIOError:
+            raise MatchdeckError(busy) from None
         yield

@@ -1,0 +1,19 @@
+"""Recount behaviour for a range of days, such as after a counter's definition has changed.
+
+If it fails: the counters stay as they were. It triggers nothing; the next deck run and the next
+training read the result.
+
+What to do: trigger it again, with a shorter range if it timed out.
+"""
+
+from airflow.sdk import Param
+from matchdeck_wiring import pipeline, run
+
+DAYS = {
+    "first_day": Param(type="string", format="date", description="UTC, included"),
+    "last_day": Param(type="string", format="date", description="UTC, included"),
+}
+RANGE = ("--from", "{{ params.first_day }}", "--to", "{{ params.last_day }}")
+
+with pipeline("backfill", doc=__doc__, impact="none", schedule=None, params=DAYS):
+    run("features", "features", *RANGE, hours=6)
