@@ -65,7 +65,12 @@ def listening(api, person, **options):
 
 
 def receive(socket):
-    return json.loads(socket.recv(PATIENCE))
+    """The next frame. Like any client, it drops an event that it has seen."""
+    seen = vars(socket).setdefault("seen", set())
+    while (frame := json.loads(socket.recv(PATIENCE))).get("event_id") in seen:
+        pass
+    seen.update({frame.get("event_id")} - {None})
+    return frame
 
 
 def expect(socket, kind):
