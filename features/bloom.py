@@ -4,6 +4,8 @@ All of one id's bits lie in a single 64-bit word, so a look-up is one read. That
 a swipe, where a plain Bloom filter needs 10, to hide at most about 1% of the unseen.
 """
 
+from typing import Any
+
 import numpy as np
 
 from features.hashing import mix
@@ -16,14 +18,15 @@ MIN_WORDS = 32
 HEADROOM = 1.5
 
 
-def is_outgrown(words: Array, swipes: Array) -> Array:
+def is_outgrown(words: Any, swipes: Any) -> Any:
+    """For numbers, arrays and Spark columns alike."""
     return swipes * BITS_PER_SWIPE > words * 64
 
 
-def empty(swipes: Array) -> Ragged:
-    """A filter per count of swipes, with room for more."""
-    words = np.maximum(MIN_WORDS, np.ceil(swipes * HEADROOM * BITS_PER_SWIPE / 64)).astype(np.int64)
-    return Ragged.from_lengths(np.zeros(words.sum(), np.uint64), words)
+def words_for(swipes: Array) -> Array:
+    """The size of a new filter for so many swipes, with room for more."""
+    words = np.maximum(MIN_WORDS, np.ceil(swipes * HEADROOM * BITS_PER_SWIPE / 64))
+    return np.where(swipes > 0, words, 0).astype(np.int64)
 
 
 def add(filters: Ragged, ids: Ragged) -> None:

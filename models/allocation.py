@@ -24,6 +24,7 @@ CARD = np.dtype(
         ("like", "<f4"),  # the chance that the viewer likes the candidate
         ("liked_back", "<f4"),  # 1 for an admirer
         ("weight", "<f4"),  # the candidate's boost, times the day's jitter
+        ("demand", "<f4"),  # on the candidate, as best known so far
         ("source", "u1"),
     ]
 )
@@ -45,9 +46,10 @@ def known_demand(people: People) -> Array:
     return demand
 
 
-def arrange(shortlists: Array, demand: Array, plan: Plan) -> Array:
-    """Decks from shortlists, given each card's demand: best first, but for the reserved places."""
-    value = worth(shortlists["like"], shortlists["liked_back"], shortlists["weight"], demand, plan)
+def arrange(shortlists: Array, plan: Plan) -> Array:
+    """Decks from shortlists: best first, but for the reserved places."""
+    like, liked_back = shortlists["like"], shortlists["liked_back"]
+    value = worth(like, liked_back, shortlists["weight"], shortlists["demand"], plan)
     is_card = shortlists["id"] != 0
     order = np.argsort(np.where(is_card, -value, 1), axis=1, kind="stable")
     if len(places := plan.reserved_places):

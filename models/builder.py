@@ -50,10 +50,7 @@ class Pairs:
 
 def build_decks(viewers: People, candidates: People, ranker: Ranker, plan: Plan) -> Array:
     """A row of `allocation.CARD`s per viewer, arranged by the demand that the candidates carry."""
-    candidates = by_id(candidates)
-    cards = shortlists(viewers, candidates, ranker, plan)
-    demand = np.append(known_demand(candidates), 0)
-    return arrange(cards, demand[np.searchsorted(candidates.id, cards["id"])], plan)
+    return arrange(shortlists(viewers, candidates, ranker, plan), plan)
 
 
 def shortlists(viewers: People, candidates: People, ranker: Ranker, plan: Plan) -> Array:
@@ -145,6 +142,7 @@ def _pick(pairs: Pairs, ranker: Ranker, demand: Array, plan: Plan, width: int) -
     cards = np.empty(len(kept), CARD)
     cards["id"], cards["weight"] = candidates[kept].id, weight[kept]
     cards["like"], cards["liked_back"] = like[kept], liked_back[kept]
+    cards["demand"] = demand[candidates.rows[kept]]
     reasons = [pairs.admires[kept], reserved[kept]]
     cards["source"] = np.select(reasons, [Source.LIKER, Source.RESERVED], Source.BATCH)
     return Ragged.from_lengths(cards, np.diff(pairs[kept].bounds)).padded(width)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import NormalDist
+from typing import Protocol, Self
 
 import numpy as np
 
@@ -15,6 +16,21 @@ QUANTILES = (np.arange(2**DRAW_BITS) + 0.5) / 2**DRAW_BITS
 _NORMAL = np.array([NormalDist().inv_cdf(quantile) for quantile in QUANTILES], np.float32)
 
 
+class Knobs(Protocol):
+    """The part of the settings that a plan follows."""
+
+    @property
+    def deck_size(self) -> int: ...
+    @property
+    def scoring_budget(self) -> int: ...
+    @property
+    def congestion(self) -> float: ...
+    @property
+    def jitter(self) -> float: ...
+    @property
+    def reserved_every(self) -> int: ...
+
+
 @dataclass(frozen=True)
 class Plan:
     seed: int  # the day's number, so that decks vary by day and a rerun does not
@@ -23,6 +39,18 @@ class Plan:
     congestion: float = 0.5  # how far demand counts against a candidate; 0 ranks by match chance
     jitter: float = 0.05  # the spread of the noise that keeps decks from all being alike
     reserved_every: int = 10  # one place in this many is for newcomers and the under-shown; 0: none
+
+    @classmethod
+    def of(cls, knobs: Knobs, now: float) -> Self:
+        """The plan for the UTC day of `now`, in Unix seconds."""
+        return cls(
+            seed=int(now // 86400),
+            deck_size=knobs.deck_size,
+            budget=knobs.scoring_budget,
+            congestion=knobs.congestion,
+            jitter=knobs.jitter,
+            reserved_every=knobs.reserved_every,
+        )
 
     @property
     def shortlist_size(self) -> int:

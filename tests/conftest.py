@@ -96,3 +96,20 @@ def api(settings):
     """An HTTP client for a real server with its worker. Paths are relative to /api/v1."""
     with serve(settings) as client:
         yield client
+
+
+@pytest.fixture(scope="session")
+def spark(tmp_path_factory):
+    """The session that `run_jobs` then uses for every installation."""
+    from spark_jobs.session import spark_session
+
+    session = spark_session(Settings(home=tmp_path_factory.mktemp("spark")))
+    yield session
+    session.stop()
+
+
+@pytest.fixture
+def lake(spark, settings):
+    from spark_jobs.lake import Lake
+
+    return Lake(spark, settings)

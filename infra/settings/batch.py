@@ -20,8 +20,17 @@ class BatchSettings(Group):
     active_within: timedelta = timedelta(days=30)
     """The batch builds decks for people who opened the app this recently."""
 
-    tile_viewers: int = Field(default=4000, ge=1)
-    """Most viewers in one Spark task."""
+    tile_pairs: int = Field(default=4_000_000, ge=1)
+    """The work of one Spark task, in pairs to score."""
 
     pool_cap: int = Field(default=20_000, ge=1)
     """About the most candidates in one tile's pool; a larger pool is sampled."""
+
+    congestion: float = Field(default=0.5, ge=0, le=10)
+    """How far the demand on a candidate counts against them; 0 ranks by match chance alone."""
+
+    jitter: float = Field(default=0.05, ge=0, le=1)
+    """The spread of the daily noise on scores, which keeps decks from all being alike."""
+
+    reserved_every: int = Field(default=10, ge=0)
+    """One place in this many goes to a newcomer or someone seldom shown; 0 reserves none."""

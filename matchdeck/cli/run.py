@@ -1,0 +1,51 @@
+"""The command that runs batch jobs."""
+
+import json
+from datetime import datetime
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from infra.errors import MatchdeckError
+from matchdeck.cli.common import ready_settings
+from spark_jobs.names import SEQUENCES
+
+app = typer.Typer()
+
+JobName = StrEnum("JobName", list(SEQUENCES))  # type: ignore[misc]
+DAY = ["%Y-%m-%d"]
+
+
+@app.command()
+def run(
+    jobs: Annotated[list[JobName], typer.Argument(help="Several share one Spark session.")],
+    first: Annotated[
+        datetime | None, typer.Option("--from", formats=DAY, help="First day of a backfill.")
+    ] = None,
+    last: Annotated[
+        datetime | None, typer.Option("--to", formats=DAY, help="Last day of a backfill.")
+    ] = None,
+    force: Annotated[
+        bool, typer.Option("--force", help="Load decks even if they differ much from the last.")
+    ] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print each job's counts.")] = False,
+) -> None:
+    """Run batch jobs.
+
+    `decks` runs ingest, features, pools, score, allocate and load.
+    `train` runs ingest and features first. `features --from D --to D` backfills.
+    """
+    if (first or last) and not (first and last and first <= last and "features" in jobs):
+        raise MatchdeckError("A backfill is `run features --from DAY --to DAY`, earlier day first.")
+
+    from spark_jobs.job import Options
+    from spark_jobs.pipeline import run_jobs
+
+    options = Options(days=(first.date(), last.date()) if first and last else None, force=force)
+    counts = run_jobs(ready_settings(), jobs, options)
+    if as_json:
+        typer.echo(json.dumps(counts))
+    else:
+        for name, own in counts.items():
+            typer.echo(f"{name}: {', '.join(f'{key} {value}' for key, value in own.items())}")

@@ -1,0 +1,11 @@
+"""Bring what is known of each person's swipes up to date."""
+
+from spark_jobs import seen
+from spark_jobs.job import Job
+from spark_jobs.tables import SEEN
+
+WRITES = (SEEN,)
+
+
+def run(job: Job) -> None:
+    seen.update(job)

@@ -1,0 +1,39 @@
+"""Running jobs, one after another in one Spark session.
+
+A job is a module with `run(job)`, and `WRITES`: the tables whose leases it needs.
+"""
+
+from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager, nullcontext
+from importlib import import_module
+from typing import Any
+
+from py4j.protocol import Py4JError
+from pyspark.errors import PySparkException
+
+from infra.errors import MatchdeckError
+from infra.settings import Settings
+from spark_jobs.job import Options, reason, start_job
+from spark_jobs.names import expand
+from spark_jobs.session import spark_session
+
+
+def run_jobs(
+    settings: Settings,
+    names: Iterable[str],
+    options: Options | None = None,
+    around: Callable[[str], AbstractContextManager[Any]] = nullcontext,
+) -> dict[str, dict[str, Any]]:
+    """Returns each job's counts. Each runs inside `around(name)`, which can show progress."""
+    counts = {}
+    for name in expand(names):
+        module = import_module(f"spark_jobs.{name}")
+        try:
+            with around(name):
+                spark = spark_session(settings)
+                with start_job(name, settings, spark, module.WRITES, options or Options()) as job:
+                    module.run(job)
+        except (PySparkException, Py4JError) as error:
+            raise MatchdeckError(f"The {name} job failed: {reason(error)}") from error
+        counts[name] = job.counts
+    return counts

@@ -1,0 +1,56 @@
+"""The one Spark session factory."""
+
+import os
+import sys
+
+from pyspark.sql import SparkSession
+
+from infra.local.java import java_home, spark_jars
+from infra.settings import Settings
+
+EVERYWHERE = {
+    "spark.sql.extensions": "io.delta.sql.DeltaSparkSessionExtension",
+    "spark.sql.catalog.spark_catalog": "org.apache.spark.sql.delta.catalog.DeltaCatalog",
+    "spark.sql.session.timeZone": "UTC",
+    "spark.sql.parquet.outputTimestampType": "TIMESTAMP_MICROS",
+    "spark.sql.debug.maxToStringFields": "200",
+    "spark.ui.showConsoleProgress": "false",
+    # A row can be a 100 kB seen filter, so batches are cut by size as well as by count.
+    "spark.sql.execution.arrow.maxBytesPerBatch": str(32 * 2**20),
+    "spark.sql.parquet.columnarReaderBatchSize": "1024",
+    "spark.executorEnv.OPENBLAS_NUM_THREADS": "1",
+    "spark.executorEnv.OMP_NUM_THREADS": "1",
+}
+
+# On one machine, the fixed cost of a task and of a listening port is all loss.
+LOCAL = {
+    "spark.driver.host": "127.0.0.1",
+    "spark.driver.bindAddress": "127.0.0.1",
+    "spark.driver.extraJavaOptions": "-XX:+UseParallelGC -XX:-UsePerfData",
+    "spark.driver.maxResultSize": "0",
+    "spark.ui.enabled": "false",
+    "spark.databricks.delta.snapshotPartitions": "1",
+    "spark.sql.shuffle.partitions": str(4 * (os.cpu_count() or 1)),
+    "spark.sql.sources.parallelPartitionDiscovery.parallelism": "2",
+}
+
+
+def spark_session(settings: Settings) -> SparkSession:
+    """The running session, or a new one. Under `spark-submit`, its master and jars stand."""
+    if running := SparkSession.getActiveSession():
+        return running
+    options = dict(EVERYWHERE)
+    if "PYSPARK_GATEWAY_PORT" not in os.environ:
+        os.environ["JAVA_HOME"] = str(java_home())
+        os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
+        master = settings.spark_master or "local[*]"
+        jars = [str(jar) for jar in spark_jars(settings)]
+        options |= {"spark.master": master, "spark.driver.memory": settings.spark_memory}
+        options["spark.driver.extraClassPath"] = os.pathsep.join(jars)
+        if master.startswith("local"):
+            os.environ["SPARK_LOCAL_IP"] = "127.0.0.1"
+            options |= LOCAL
+        else:
+            options["spark.jars"] = ",".join(jars)
+    options["spark.log.level"] = "ERROR"
+    return SparkSession.builder.appName("matchdeck").config(map=dict(options)).getOrCreate()

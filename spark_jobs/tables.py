@@ -1,0 +1,70 @@
+"""The tables of the deck path. The ranker's own are in `spark_jobs.behaviour`."""
+
+from spark_jobs.lake import Table
+
+# features.people.PROFILE_COLUMNS, then what only the lake needs.
+_PROFILE = """
+    id bigint, version int, cell bigint, x double, y double, z double, birth_day int,
+    gender smallint, interested_in smallint, age_min smallint, age_max smallint,
+    max_distance_km smallint, interests binary, required_interests binary, bio_length int,
+    photo_count int, created_at double, last_active_at double,
+    visible boolean, revision bigint, ingested_at timestamp
+"""
+
+# One row per person, as last ingested. Unique: id.
+PROFILES = Table("profiles", _PROFILE, people=("id",))
+
+# One row per state in which an ingest found a person. Unique: (id, revision).
+PROFILE_HISTORY = Table("profile_history", _PROFILE, people=("id",), statistics=("ingested_at",))
+
+# One row per decision or undo (decision 0); the highest revision of a swipe stands.
+# Unique: (swiper, target, revision). `batch` is the table version that added the row, so
+# `batch > v` reads what is new since version v.
+SWIPES = Table(
+    "swipes",
+    """
+    swiper bigint, target bigint, revision int, decision smallint, swiped_at timestamp,
+    imported boolean, model_version int, arm smallint, position smallint, source smallint,
+    day date, batch bigint
+    """,
+    people=("swiper", "target"),
+    statistics=("day", "batch"),
+)
+
+# One row per person who ever blocked another. Unique: (blocker, blocked).
+BLOCKS = Table(
+    "blocks", "blocker bigint, blocked bigint, active boolean", people=("blocker", "blocked")
+)
+
+# One row per person who has swiped or been liked. Unique: id. `seen` is a features.bloom
+# filter of `swipes` people; `admirers` are those whose like awaits an answer, newest last.
+SEEN = Table(
+    "seen", "id bigint, seen binary, swipes bigint, admirers array<bigint>", people=("id",)
+)
+
+# One row per tile and person whom it needs. Everyone in a pool is a candidate there, and each
+# recently active person is a viewer in exactly one. Unique: (tile, id).
+POOLS = Table("pools", "tile int, id bigint, is_viewer boolean", people=("id",))
+
+# One row per tile: the H3 cells of its viewers, and its estimated size. Unique: tile.
+TILES = Table("tiles", "tile int, cells array<bigint>, viewers int, work double", people=())
+
+# One row per viewer. Unique: viewer. `cards` is an array of models.allocation.CARD, in no order.
+SHORTLISTS = Table(
+    "shortlists",
+    "viewer bigint, version int, model_version int, arm smallint, cards binary",
+    people=("viewer",),
+)
+
+# One row per person on any shortlist. Unique: id.
+DEMAND = Table("demand", "id bigint, demand float", people=("id",))
+
+# One row per viewer. Unique: viewer. `cards` are ids, best first; `sources` has a byte for each.
+DECKS = Table(
+    "decks",
+    """
+    viewer bigint, version int, model_version int, arm smallint, cards array<bigint>,
+    sources binary, mean_like float
+    """,
+    people=("viewer",),
+)
