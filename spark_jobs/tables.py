@@ -46,9 +46,6 @@ SEEN = Table(
 # recently active person is a viewer in exactly one. Unique: (tile, id).
 POOLS = Table("pools", "tile int, id bigint, is_viewer boolean", people=("id",))
 
-# One row per tile: the H3 cells of its viewers, and its estimated size. Unique: tile.
-TILES = Table("tiles", "tile int, cells array<bigint>, viewers int, work double", people=())
-
 # One row per viewer. Unique: viewer. `cards` is an array of models.allocation.CARD, in no order.
 SHORTLISTS = Table(
     "shortlists",
@@ -68,3 +65,5 @@ DECKS = Table(
     """,
     people=("viewer",),
 )
+
+ALL = (PROFILES, PROFILE_HISTORY, SWIPES, BLOCKS, SEEN, POOLS, SHORTLISTS, DEMAND, DECKS)

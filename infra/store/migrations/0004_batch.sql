@@ -19,3 +19,12 @@ CREATE TABLE job_runs (
 );
 
 CREATE INDEX job_runs_latest ON job_runs (job, id);
+
+-- One row per tile of the last `pools` run, for those who have no Spark to read the lake with.
+CREATE TABLE tiles (
+    tile integer PRIMARY KEY,
+    areas bigint[] NOT NULL,  -- where its viewers live; a dense area is shared by several tiles
+    viewers integer NOT NULL,
+    candidates integer NOT NULL,
+    work double precision NOT NULL  -- estimated, in pairs to score
+);
