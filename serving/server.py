@@ -35,6 +35,9 @@ UVICORN_OPTIONS: dict[str, Any] = {
     "timeout_worker_healthcheck": 30,
 }
 
+# At the collector's default of 700, requests in flight would be scanned again and again.
+YOUNG_OBJECTS = 20_000
+
 Extension = Callable[[FastAPI], None]
 
 
@@ -73,9 +76,8 @@ def _build(settings: Settings, api: bool, worker: bool, extend: Extension | None
     app = create_app(settings, api=api, worker=worker)
     if extend:
         extend(app)
-    # Requests in flight outlive the default threshold, and would be scanned again and again.
     gc.freeze()
-    gc.set_threshold(20_000)
+    gc.set_threshold(YOUNG_OBJECTS)
     return app
 
 

@@ -1,0 +1,1 @@
+"""What benchmarks share: an installation, its servers, rows in bulk, and load."""

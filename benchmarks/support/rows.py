@@ -1,0 +1,50 @@
+"""People and swipes by the million, made inside Postgres. All are eligible for each other."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from features import geo
+from infra import tokens
+from infra.settings import Settings
+from infra.store.cursor import advance, open_window
+from infra.store.postgres import Connection, load_queries
+from serving.swipes.reconciler import IMPORTED, LIVE
+
+SQL = load_queries(__file__, "rows.sql")
+PARIS = geo.snap(48.8566, 2.3522)
+
+
+class Person(NamedTuple):
+    id: int
+    subject: str
+
+    def token(self, settings: Settings) -> str:
+        return tokens.issue(settings, self.subject)
+
+
+def add_people(db: Connection, count: int) -> list[Person]:
+    """Make sure that this many exist, and return them in a fixed order."""
+    db.execute(SQL["add_people"], {"count": count, **PARIS._asdict()})
+    db.execute("ANALYZE profiles")
+    return [Person(*row) for row in db.execute(SQL["people"], {"count": count})]
+
+
+def add_swipes(db: Connection, people: list[Person], each: int) -> None:
+    """History: `each` swipes per person, 45% of them likes, none mutual, all reconciled."""
+    with _indexes_built_afterwards(db, "swipes"):
+        db.execute(SQL["add_swipes"], {"ids": [person.id for person in people], "each": each})
+    db.execute("VACUUM ANALYZE swipes")
+    for reconciler in (LIVE, IMPORTED):
+        advance(db, open_window(db, reconciler.cursor))
+
+
+@contextmanager
+def _indexes_built_afterwards(db: Connection, table: str) -> Iterator[None]:
+    with db.transaction():
+        indexes = db.execute(SQL["secondary_indexes"], {"table": table}).fetchall()
+        for name, _ in indexes:
+            db.execute(f"DROP INDEX {name}")
+        yield
+        for _, definition in indexes:
+            db.execute(definition.replace(" ON ONLY ", " ON "))

@@ -1,0 +1,89 @@
+"""Swipes a second in one API process, beside an empty route and the textbook route."""
+
+import statistics
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+import typer
+
+from benchmarks.support import rows, servers
+from benchmarks.support.swipe_traffic import Traffic
+from benchmarks.support.wrk import Load, wrk
+from infra.settings import Settings
+from infra.store.postgres import connect
+
+BATCH = 20
+HISTORY_EACH = 100
+TEXTBOOK, SINGLES, BATCHES = "textbook", "ours", f"ours, batches of {BATCH}"
+
+
+def rivals(settings: Settings, traffic: Traffic, seconds: int) -> Iterator[tuple[str, Load]]:
+    with servers.Service(settings, "benchmarks.support.swipe_rivals") as server:
+        wrk(server.url, traffic.textbook("/textbook", 5_000), 1)
+        yield "empty route", wrk(server.url, traffic.textbook("/empty", 1_000), seconds)
+        yield TEXTBOOK, fresh(server, traffic.textbook("/textbook", 5_000 * seconds), seconds)
+
+
+def ours(
+    settings: Settings, traffic: Traffic, seconds: int, swipers: int
+) -> Iterator[tuple[str, Load]]:
+    """`matchdeck serve` as it comes, its worker included."""
+    with servers.api(settings) as server:
+        warm_up = traffic.singles(swipers)  # as a deck read would, this verifies each token
+        while warm_up:
+            warm_up = warm_up[wrk(server.url, warm_up, 2).requests :]
+        count = 15_000 * seconds
+        yield SINGLES, (top := fresh(server, traffic.singles(count), seconds))
+        yield "ours, one hot profile", fresh(server, traffic.singles(count, hot=True), seconds)
+        yield "ours, at 70%", fresh(server, traffic.singles(count), seconds, 0.7 * top.rate)
+        yield BATCHES, fresh(server, traffic.batches(2_500 * seconds, BATCH), seconds)
+        skips = server.metric("matchdeck_swipe_redis_skips_total")
+        lag = server.metric("matchdeck_reconciler_lag_seconds")
+        print(f"Trips to Redis skipped: {skips:.0f}. Reconciler lag at the end: {lag:.2f} s.")
+
+
+def fresh(server: servers.Service, requests: list[bytes], seconds: int, rate: float = 0) -> Load:
+    load = wrk(server.url, requests, seconds, rate=rate)
+    if load.requests > len(requests):
+        raise SystemExit("The server outran the prepared requests, and got repeats. Prepare more.")
+    return load
+
+
+def report(results: dict[str, list[Load]]) -> None:
+    print("| | swipes a second | range | x textbook | p50, ms | p99, ms | failures |")
+    print("|---|---|---|---|---|---|---|")
+    textbook = statistics.median(load.rate for load in results[TEXTBOOK])
+    for name, loads in results.items():
+        rates = [load.rate * (BATCH if name == BATCHES else 1) for load in loads]
+        rate = statistics.median(rates)
+        p50 = statistics.median(load.p50_ms for load in loads)
+        p99 = statistics.median(load.p99_ms for load in loads)
+        print(
+            f"| {name} | {rate:,.0f} | {min(rates):,.0f} to {max(rates):,.0f} "
+            f"| {rate / textbook:.1f} | {p50:.1f} | {p99:.1f} "
+            f"| {sum(load.failures for load in loads)} |"
+        )
+
+
+def main(
+    stored: int = 10_000_000, seconds: int = 8, rounds: int = 3, home: Path | None = None
+) -> None:
+    """Reports the median of the rounds. Give --home to keep the stored swipes for another run."""
+    with servers.installation(home) as settings, connect(settings) as db:
+        people = rows.add_people(db, stored // HISTORY_EACH)
+        if db.execute("SELECT FROM swipes LIMIT 1").fetchone() is None:
+            rows.add_swipes(db, people, HISTORY_EACH)
+        swipers = len(people) // 5
+        traffic, results = Traffic(settings, db, people, swipers), defaultdict(list)
+        for _ in range(rounds):
+            for name, load in (
+                *rivals(settings, traffic, seconds),
+                *ours(settings, traffic, seconds, swipers),
+            ):
+                results[name].append(load)
+        report(results)
+
+
+if __name__ == "__main__":
+    typer.run(main)
