@@ -1,4 +1,9 @@
-"""Every feature that a model can use. Each is one NumPy function, for training and serving."""
+"""Every feature that a model can use. Each is one NumPy function, for training and serving.
+
+A viewer or candidate feature is worked out once per person, so it costs a pair nothing. A pair
+feature runs billions of times: keep it in float32, with its per-person work under `@per_person`.
+NaN means unknown. A stored model asks for features by name, so never change what a name means.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -7,16 +12,20 @@ from typing import Literal
 import numpy as np
 
 from features import eligibility
-from features.people import People
+from features.behaviour import DAY, state
+from features.people import People, per_person
 from features.ragged import Array
+from features.vocabulary import Gender
 
 Kind = Literal["viewer", "candidate", "pair"]
+Compute = Callable[..., Array]  # of one People; for a pair feature, of viewers and candidates
 
 
 @dataclass(frozen=True)
 class Feature:
     kind: Kind
-    compute: Callable[..., Array]  # of one People; a pair feature, of two
+    compute: Compute
+    trend: int = 0  # 1 if more of it can only make a like likelier, -1 if only less likely
 
     def values(self, viewers: People, candidates: People) -> Array:
         """One value per pair. Models see it as a float32."""
@@ -25,12 +34,17 @@ class Feature:
         return (viewers if self.kind == "viewer" else candidates).derived(self.compute)
 
 
-FEATURES: dict[str, Feature] = {
-    "viewer_age": Feature("viewer", lambda people: people.age),
-    "candidate_age": Feature("candidate", lambda people: people.age),
-    "distance_km": Feature("pair", eligibility.distance_km),
-    "age_gap": Feature("pair", lambda viewer, other: other.age.astype(np.float32) - viewer.age),
-}
+FEATURES: dict[str, Feature] = {}
+
+
+def feature(kind: Kind, trend: int = 0) -> Callable[[Compute], Compute]:
+    """Declare a feature under its function's name."""
+
+    def declare(compute: Compute) -> Compute:
+        FEATURES[compute.__name__] = Feature(kind, compute, trend)
+        return compute
+
+    return declare
 
 
 def matrix(names: tuple[str, ...], viewers: People, candidates: People) -> Array:
@@ -39,3 +53,144 @@ def matrix(names: tuple[str, ...], viewers: People, candidates: People) -> Array
     for column, name in zip(columns, names, strict=True):
         column[:] = FEATURES[name].values(viewers, candidates)
     return columns.T
+
+
+@feature("viewer")
+def viewer_age(people: People) -> Array:
+    return people.age
+
+
+@feature("viewer")
+def viewer_gender(people: People) -> Array:
+    return _gender_scale(people)
+
+
+@feature("viewer")
+def viewer_tenure(people: People) -> Array:
+    return np.log1p(tenure_days(people))
+
+
+@feature("viewer")
+def viewer_swipes(people: People) -> Array:
+    return np.log1p(state(people)["swipes_given"])
+
+
+@feature("viewer", trend=1)
+def viewer_like_rate(people: People) -> Array:
+    return _smoothed_log_odds(people, "given")
+
+
+@feature("viewer", trend=1)
+def viewer_eagerness(people: People) -> Array:
+    return state(people)["eagerness"]
+
+
+@feature("viewer")
+def viewer_appeal(people: People) -> Array:
+    return state(people)["appeal"]
+
+
+@feature("candidate")
+def candidate_age(people: People) -> Array:
+    return people.age
+
+
+@feature("candidate")
+def candidate_gender(people: People) -> Array:
+    return _gender_scale(people)
+
+
+@feature("candidate")
+def candidate_tenure(people: People) -> Array:
+    return np.log1p(tenure_days(people))
+
+
+@feature("candidate")
+def candidate_idleness(people: People) -> Array:
+    """Below two days, it would tell when the last snapshot was taken and little else."""
+    return np.log(np.maximum((people.now - people.last_active_at) // DAY, 1))
+
+
+@feature("candidate", trend=1)
+def candidate_completeness(people: People) -> Array:
+    photos = np.minimum(people.photo_count, 4) / 4
+    bio = np.sqrt(np.minimum(people.bio_length, 200) / 200)
+    return (photos + bio + (people.interests.lengths > 0)) / 3
+
+
+@feature("candidate")
+def candidate_swipes(people: People) -> Array:
+    return np.log1p(state(people)["swipes_received"])
+
+
+@feature("candidate", trend=1)
+def candidate_like_rate(people: People) -> Array:
+    return _smoothed_log_odds(people, "received")
+
+
+@feature("candidate", trend=1)
+def candidate_appeal(people: People) -> Array:
+    return state(people)["appeal"]
+
+
+@feature("candidate")
+def candidate_eagerness(people: People) -> Array:
+    return state(people)["eagerness"]
+
+
+@feature("pair", trend=-1)
+def distance_km(viewers: People, candidates: People) -> Array:
+    return eligibility.distance_km(viewers, candidates)
+
+
+@feature("pair")
+def age_gap(viewers: People, candidates: People) -> Array:
+    """Years by which the candidate is older."""
+    return _years(candidates) - _years(viewers)
+
+
+@feature("pair")
+def years_apart(viewers: People, candidates: People) -> Array:
+    return np.abs(age_gap(viewers, candidates))
+
+
+@feature("pair", trend=1)
+def shared_interests(viewers: People, candidates: People) -> Array:
+    """Counted in 128 hashed bits, so two different interests pass for one now and then."""
+    shared = np.bitwise_count(_interest_words(viewers) & _interest_words(candidates))
+    return shared[..., 0] + shared[..., 1]
+
+
+@feature("pair", trend=1)
+def taste_match(viewers: People, candidates: People) -> Array:
+    return np.einsum("...k,...k->...", _taste(viewers), _style(candidates))
+
+
+def tenure_days(people: People) -> Array:
+    """Unknown for a swipe that is older than the account, as when an import gave no date."""
+    days = (people.now - people.created_at) // DAY
+    return np.where(days < 0, np.nan, days)
+
+
+def _gender_scale(people: People) -> Array:
+    """Non-binary lies between, so that a model with few such swipes gives them the middle."""
+    return (people.gender == Gender.man).astype(np.float32) - (people.gender == Gender.woman)
+
+
+def _smoothed_log_odds(people: People, side: str) -> Array:
+    likes, swipes = state(people)[f"likes_{side}"], state(people)[f"swipes_{side}"]
+    return np.log((likes + 1) / (swipes - likes + 1))
+
+
+@per_person
+def _interest_words(people: People) -> Array:
+    codes, rows = people.interests.flatten()
+    word, bit = np.divmod(codes % np.uint64(128), np.uint64(64))
+    words = np.zeros((len(people), 2), np.uint64)
+    np.bitwise_or.at(words, (rows, word), np.uint64(1) << bit)
+    return words
+
+
+_years = per_person(lambda people: people.age.astype(np.float32))
+_taste = per_person(lambda people: state(people)["taste"].copy())
+_style = per_person(lambda people: state(people)["style"].copy())

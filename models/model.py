@@ -24,6 +24,7 @@ class Model:
     features: tuple[str, ...]  # names in features.catalog, in the trees' order
     slope: float = 1.0  # with `intercept`, calibrates the trees' log-odds
     intercept: float = 0.0
+    newest_swipe: float = 0.0  # Unix seconds: it has learned from nothing later
 
     @cached_property
     def booster(self) -> "Booster":
@@ -33,6 +34,14 @@ class Model:
 
     def probability(self, raw: Array) -> Array:
         return 1 / (1 + np.exp(-(self.slope * raw + self.intercept)))
+
+    def predict(self, rows: Array) -> Array:
+        """The chance of a like, from a row per pair and a column for each of `features`."""
+        return self.probability(self.raw(rows))
+
+    def raw(self, rows: Array) -> Array:
+        raw = self.booster.predict(rows, raw_score=True, num_threads=threads_for(len(rows)))
+        return np.asarray(raw)
 
     def encode(self) -> str:
         """The artifact that the registry keeps."""
@@ -44,3 +53,8 @@ class Model:
         if missing := [name for name in fields["features"] if name not in FEATURES]:
             raise MissingFeatureError(f"the catalog has no feature {', '.join(missing)}")
         return cls(**{**fields, "features": tuple(fields["features"])})
+
+
+def threads_for(rows: int) -> int:
+    """LightGBM's threads spin while they wait, so on small work one is faster. 0 is all cores."""
+    return 0 if rows > 1_000_000 else 1
