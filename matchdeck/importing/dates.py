@@ -5,6 +5,7 @@ from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
 from functools import cached_property, lru_cache
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -101,10 +102,11 @@ class DateColumn:
         if self.source.options.day_first is not None:
             return self.source.options.day_first
         for column in self.source.scan(self.name):
-            for found in pc.extract_regex(column, YEAR_LAST).drop_null().unique().to_pylist():
-                first, second = int(found["first"]), int(found["second"])
-                if min(first, second) <= 12 < max(first, second) <= 31:
-                    return first > 12
+            found = pc.extract_regex(column, YEAR_LAST).drop_null()
+            first, second = numbers = np.array([part.cast(pa.int8()) for part in found.flatten()])
+            low, high = numbers.min(axis=0), numbers.max(axis=0)
+            if len(telling := np.flatnonzero((low <= 12) & (high > 12) & (high <= 31))):
+                return bool(first[telling[0]] > second[telling[0]])
         return None
 
 

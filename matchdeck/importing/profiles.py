@@ -86,7 +86,7 @@ def _clean(rows: Rows, dates: dict[str, DateColumn]) -> pa.Table:
     return rows.good(
         line=rows.lines,
         subject=rows.parse("subject", _subject, pa.string()),
-        name=rows.text("name", rules.MAX_NAME),
+        name=pc.replace_substring(rows.text("name", rules.MAX_NAME), "\N{NO-BREAK SPACE}", " "),
         birth_date=rows.parse("birth_date", _adult, pa.date32(), part=birth_date),
         gender=rows.parse("gender", _gender, pa.int16()),
         bio=rows.text("bio", rules.MAX_BIO).fill_null("") if "bio" in rows.columns else absent,

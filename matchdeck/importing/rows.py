@@ -81,7 +81,7 @@ class Rows:
 
 def _number(text: str) -> float:
     with suppress(ValueError):
-        return float(text.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
+        return float(unicodedata.normalize("NFKC", text).replace(",", ".").replace("\u2212", "-"))
     raise ValueError("is not a number")
 
 

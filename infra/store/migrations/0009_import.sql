@@ -2,9 +2,12 @@
 -- the profile since, and a corrected file may replace it.
 ALTER TABLE profiles ADD COLUMN imported_revision bigint;
 
--- One row per synthetic person: the only people whom the demo lets a visitor play.
-CREATE TABLE demo_people (
-    id bigint PRIMARY KEY
+-- One row if this installation began as a demo: what it takes to generate the same people again.
+CREATE TABLE demo (
+    only_row boolean PRIMARY KEY DEFAULT true CHECK (only_row),
+    people integer NOT NULL,
+    generated_at timestamptz NOT NULL DEFAULT now(),
+    loaded boolean NOT NULL DEFAULT false
 );
 
 -- Match many pairs in one call. Each commits alone, so that no live writer can deadlock with

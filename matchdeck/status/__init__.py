@@ -1,0 +1,1 @@
+"""The health of an installation and what it holds, read without changing anything."""

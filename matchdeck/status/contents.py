@@ -1,0 +1,42 @@
+"""What Postgres holds: counts, the model in service and the last batch runs."""
+
+from typing import Any
+
+from psycopg.rows import dict_row
+
+from infra.store import postgres
+
+SQL = postgres.load_queries(__file__)
+# The registry's module would bring NumPy with it, and `status` has to be instant.
+LINEUP = postgres.load_queries(postgres.__file__, "registry.sql")["lineup"]
+
+SCAN_BYTES = 32 << 20  # a larger table is sampled, to within a few percent
+COUNTED = {
+    "profiles": ("profiles", "status <> 'deleted'"),
+    "swipes": ("swipes", "decision > 0"),
+    "matches": ("pairs", "state = 'active'"),
+    "messages": ("messages", "true"),
+}
+
+
+def contents(db: postgres.Connection) -> dict[str, Any]:
+    counts, estimated = {}, []
+    for name, (table, condition) in COUNTED.items():
+        ((percent,),) = db.execute(SQL["sampled_percent"], {"table": table, "budget": SCAN_BYTES})
+        count = SQL["count"].format(table=table, condition=condition)
+        ((found,),) = db.execute(count, {"percent": percent})
+        counts[name] = round(found * 100 / percent)
+        if percent < 100:
+            estimated.append(name)
+    runs = db.cursor(row_factory=dict_row).execute(SQL["last_runs"]).fetchall()
+    return {"counts": counts, "estimated": estimated, "model": _model(db), "runs": runs}
+
+
+def _model(db: postgres.Connection) -> dict[str, Any] | None:
+    """None while decks come in the simple order."""
+    ((version, on_trial, _, share),) = db.execute(LINEUP)
+    if not (version or on_trial):
+        return None
+    (trained_at,) = db.execute(SQL["model"], {"version": version}).fetchone() or (None,)
+    experiment = on_trial and {"version": on_trial, "share": share}
+    return {"version": version, "trained_at": trained_at, "experiment": experiment}
