@@ -10,8 +10,10 @@ def encode(image, kind="JPEG", **options):
     return file.getvalue()
 
 
-def upload(api, person, file=None):
-    file = encode(Image.new("RGB", (40, 30), "teal")) if file is None else file
+SMALL_JPEG = encode(Image.new("RGB", (40, 30), "teal"))
+
+
+def upload(api, person, file=SMALL_JPEG):
     return api.post("/profile/photos", files={"file": ("me.jpg", file)}, headers=person.headers)
 
 
