@@ -10,7 +10,6 @@ from serving.core.services import App
 from serving.decks.builds import refill_decks
 from serving.decks.rankers import follow_registry
 from serving.decks.reading import DeckPage, Reading
-from serving.profiles.store import move
 
 router = APIRouter(tags=["deck"])
 
@@ -37,9 +36,8 @@ class DeckQuery(BaseModel):
 @router.get("/deck")
 async def read_deck(app: App, viewer: Viewer, query: Annotated[DeckQuery, Query()]) -> DeckPage:
     """Your next cards. Reading consumes nothing: a card stays until it is swiped."""
-    if query.lat is not None and query.lon is not None:
-        await move(app, viewer, query.lat, query.lon)
-    return await Reading(app, viewer, query.limit, frozenset(query.exclude)).run()
+    at = None if query.lat is None or query.lon is None else (query.lat, query.lon)
+    return await Reading(app, viewer, query.limit, frozenset(query.exclude)).run(at)
 
 
 DOMAIN = Domain(routers=[router], api_loops=[follow_registry, refill_decks])

@@ -5,7 +5,6 @@ drawn by lot, so that a card's place does not tell which of them it is.
 """
 
 import random
-from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from datetime import timedelta
@@ -21,7 +20,9 @@ from serving.decks.sql import SQL, bigints, for_viewer
 NEXT_CARDS = 10
 MAX_LIKERS = 20  # in one mixing; the others wait for the next build
 MAX_PROMOTED = 3  # newcomers in one mixing, and as many boosted people
-MAX_CHANGES = 500  # changed listings examined in one mixing
+MAX_GROWTH = 200  # cards by which mixing and refills may lengthen a deck
+MAX_CHANGES = 500  # changed listings examined for newcomers
+MAX_CHANGES_COMPLETE = 20_000  # for a complete deck, where overlooking one costs a build
 
 Cards = dict[int, int]  # in order, each with its Source
 
@@ -34,72 +35,65 @@ async def freshen(services: Services, seeker: Seeker, deck: Deck, held: Collecti
         since=deck.mixed_at - OVERLAP_SECONDS,
         listed_since=max(deck.mixed_at, deck.as_of) - OVERLAP_SECONDS,
         new_for=timedelta(seconds=NEWCOMER_SECONDS),
-        limit=MAX_CHANGES,
+        limit=MAX_CHANGES_COMPLETE if deck.complete else MAX_CHANGES,
         **for_viewer(seeker.id),
     )
     if arrivals or not deck.mixed_at:
         deck = mix(await still_open(services, seeker.id, deck), arrivals, held)
-        if len(deck.cards) > (most := 2 * services.settings.deck_size + len(held) + 100):
-            deck = replace(deck.holding(dict(list(deck.by_card().items())[:most])), complete=False)
+        most = services.settings.deck_size + len(held) + MAX_GROWTH
+        if len(deck.cards) > most:
+            deck = replace(deck, cards=deck.cards[:most], sources=deck.sources[:most], complete=False)
     return replace(deck, mixed_at=seeker.now)
 
 
 def mix(deck: Deck, arrivals: Sequence[Any], held: Collection[int]) -> Deck:
     """`arrivals` are rows of (id, at, kind), newest first. A repeat changes nothing."""
-    by_kind: dict[str, list[int]] = defaultdict(list)
-    for person, _, kind in arrivals:
-        by_kind[kind].append(person)
-    cards = deck.by_card()
     # The viewer cannot know the times, and so cannot replay the draw.
     lots = random.Random(repr([tuple(arrival) for arrival in arrivals]))
+    cards = deck.by_card()
 
-    # A build ranks likers at the very top, which would give them away: scatter those too.
-    placed = set(held) | {card for card in cards if cards[card] == Source.LIKER and deck.mixed_at}
-    supers = [card for card in by_kind["super"] if card not in placed][:MAX_LIKERS]
-    promoted = _promoted(deck, by_kind, placed | set(supers), lots)
-    undone = [card for card in by_kind["undone"] if card not in cards]
-    first = dict.fromkeys(undone, int(Source.LIVE)) | dict.fromkeys(supers, int(Source.LIKER))
+    top = {card: cards[card] for card in cards if card in held}
 
-    ahead = {card: cards[card] for card in cards if card in held} | first
-    promoted = {card: why for card, why in promoted.items() if card not in ahead}
-    rest = {card: cards[card] for card in cards if card not in ahead and card not in promoted}
-    cards = ahead | _scatter(promoted, rest, lots)
+    def arrived(kind: str) -> list[int]:
+        return [card for card, _, its_kind in arrivals if its_kind == kind and card not in top]
+
+    top |= {card: Source.LIVE for card in arrived("undone") if card not in cards}
+    top |= dict.fromkeys(arrived("super")[:MAX_LIKERS], Source.LIKER)
+    rest = {card: cards[card] for card in cards if card not in top}
+
+    promoted = _likers(rest, arrived("like"), lots, is_first=not deck.mixed_at)
+    others = [card for card in arrived("newcomer") if card not in rest][:MAX_PROMOTED]
+    promoted = dict.fromkeys(others, int(Source.NEWCOMER)) | promoted
+    waiting = [c for c in arrived("boosted") if rest.get(c) not in (Source.BOOSTED, Source.LIKER)]
+    promoted = dict.fromkeys(_some(waiting, MAX_PROMOTED, lots), int(Source.BOOSTED)) | promoted
+
+    cards = top | _scatter(promoted, rest, lots)
     if deck.complete:  # it stays so only by taking in everyone
         cards |= {card: Source.LIVE for card, _, _ in arrivals if card and card not in cards}
-    return replace(deck.holding(cards), complete=deck.complete and not by_kind["crowd"])
+    return replace(deck.holding(cards), complete=deck.complete and not arrived("crowd"))
 
 
-def _promoted(
-    deck: Deck, by_kind: dict[str, list[int]], placed: set[int], lots: random.Random
-) -> Cards:
-    """Who moves into the next cards."""
-    cards = deck.by_card()
-    likers = [card for card in by_kind["like"] if card not in placed][:MAX_LIKERS]
-    likers += [card for card in cards if cards[card] == Source.LIKER and card not in placed]
-    promoted = dict.fromkeys(likers, int(Source.LIKER))
-    taken = placed | set(promoted)
-
-    newcomers = [card for card in by_kind["newcomer"] if card not in taken and card not in cards]
-    boosted = [c for c in by_kind["boosted"] if c not in taken and cards.get(c) != Source.RESERVED]
-    others = dict.fromkeys(newcomers[:MAX_PROMOTED], int(Source.NEWCOMER))
-    others |= dict.fromkeys(_some(boosted, MAX_PROMOTED, lots), int(Source.RESERVED))
-
-    # A card that turns up between two reads must not be a liker for sure: each brings a decoy.
-    if deck.mixed_at:
-        later = [card for card in list(cards)[NEXT_CARDS:] if card not in taken]
-        others = {card: cards[card] for card in _some(later, len(promoted), lots)} | others
-    return promoted | others
+def _likers(cards: Cards, likes: list[int], lots: random.Random, is_first: bool) -> Cards:
+    """The cards that move on account of likes."""
+    placed = [card for card in cards if cards[card] == Source.LIKER]
+    if is_first:  # a build ranks likers at the very top, which would give them away
+        return dict.fromkeys(likes[:MAX_LIKERS] + placed, Source.LIKER)
+    likers = [card for card in likes if card not in placed][:MAX_LIKERS]
+    # Each brings a decoy, or else the one card that turns up between two reads is a liker.
+    later = [card for card in list(cards)[NEXT_CARDS:] if cards[card] != Source.LIKER]
+    decoys = _some([card for card in later if card not in likers], len(likers), lots)
+    return {card: cards[card] for card in decoys} | dict.fromkeys(likers, Source.LIKER)
 
 
 def _some(cards: list[int], count: int, lots: random.Random) -> list[int]:
     return lots.sample(cards, min(count, len(cards)))
 
 
-def _scatter(promoted: Cards, rest: Cards, lots: random.Random) -> Cards:
-    """Put `promoted` in random places near the top of `rest`, which keeps its order."""
-    order = list(rest.items())
+def _scatter(promoted: Cards, cards: Cards, lots: random.Random) -> Cards:
+    """Put `promoted` in random places near the top. The other cards keep their order."""
+    order = [(card, why) for card, why in cards.items() if card not in promoted]
     likers = sum(why == Source.LIKER for why in promoted.values())
-    window = min(max(NEXT_CARDS, 2 * likers, len(promoted)), len(promoted) + len(rest))
+    window = min(max(NEXT_CARDS, 2 * likers, len(promoted)), len(promoted) + len(order))
     places = lots.sample(range(window), len(promoted))
     for place, card in sorted(zip(places, promoted.items(), strict=True)):
         order.insert(place, card)

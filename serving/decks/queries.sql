@@ -41,9 +41,9 @@ WITH v AS MATERIALIZED ({viewer})
 SELECT c.id FROM v, unnest((SELECT %(ids)s::bigint[])) listed (id), LATERAL ({allowed}) c
 
 -- name: likes
--- A subquery: the newest likes of the viewer after `since`, super likes first.
+-- A subquery: the newest super likes of the viewer, and the newest likes after `since`.
 (SELECT swiper AS id, decision, swiped_at FROM swipes
- WHERE target = v.id AND decision = 3 AND swiped_at > since ORDER BY swiped_at DESC LIMIT 100)
+ WHERE target = v.id AND decision = 3 ORDER BY swiped_at DESC LIMIT 100)
 UNION ALL
 SELECT * FROM (
     SELECT swiper, decision, swiped_at FROM swipes
@@ -129,12 +129,13 @@ WITH v AS MATERIALIZED (SELECT *, '-infinity'::timestamptz AS since FROM ({viewe
 SELECT c.id FROM v, LATERAL ({likes}) listed, LATERAL ({allowed}) c
 
 -- name: people
--- The columns of features.people.People.
+-- The columns of features.people.People, for those of `ids` who are visible.
 SELECT {profile_columns}, f.behaviour, coalesce(f.demand, 'NaN') AS demand,
     coalesce((SELECT max(factor) FROM boosts WHERE person = p.id AND expires_at > now()), 1) AS boost
 FROM unnest((SELECT %(ids)s::bigint[])) listed (id)
 JOIN profiles p USING (id)
 LEFT JOIN person_features f USING (id)
+WHERE p.visible
 
 -- name: loosened_profiles
 -- A subquery: `profiles` with wider preferences, as far as the parameters say.
@@ -155,4 +156,10 @@ SELECT FROM v, LATERAL ({suitable}) c WHERE NOT ({swiped}) LIMIT 1
 -- name: verdicts
 -- Each rule's answer for one pair.
 WITH v AS MATERIALIZED ({viewer})
-SELECT {verdicts} FROM v, profiles c WHERE c.id = %(candidate)s
+SELECT {verdicts}, km_between(v.x, v.y, v.z, c.x, c.y, c.z) AS km,
+    EXISTS (SELECT FROM swipes WHERE swiper = c.id AND target = v.id AND decision >= 2) AS admires
+FROM v, profiles c WHERE c.id = %(candidate)s
+
+-- name: by_subject
+SELECT *, date_part('year', age((now() AT TIME ZONE 'UTC')::date, birth_date))::int AS age
+FROM profiles WHERE subject = %(subject)s

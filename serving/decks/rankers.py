@@ -25,6 +25,9 @@ class Assignment:
     arm: int
     ranker: Ranker
 
+    def simplified(self) -> "Assignment":
+        return Assignment(registry.SIMPLE_ORDER, self.arm, simple_order)
+
 
 class Rankers:
     def __init__(self, services: Services) -> None:
@@ -55,12 +58,15 @@ class Rankers:
             async with self._services.pool.connection() as db:
                 serving = await (await db.execute(registry.SQL["lineup"])).fetchone()
             if serving != seen:
-                self._lineup, self._working = await asyncio.to_thread(self._load)
-                self.loaded.set()
+                await self.load()
                 seen = serving
             await asyncio.sleep(POLL_SECONDS)
 
-    def _load(self) -> tuple[registry.Lineup, dict[int, Ranker]]:
+    async def load(self) -> None:
+        self._lineup, self._working = await asyncio.to_thread(self._read)
+        self.loaded.set()
+
+    def _read(self) -> tuple[registry.Lineup, dict[int, Ranker]]:
         with connect(self._services.settings) as db:
             lineup = registry.lineup(db, self._lineup)
         working: dict[int, Ranker] = {}

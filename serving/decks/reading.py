@@ -9,7 +9,8 @@ from infra.store.decks import Deck
 from serving.core.problems import Unavailable
 from serving.core.services import Services
 from serving.decks import metrics
-from serving.decks.builds import Builds, Order
+from serving.decks.builds import Builds
+from serving.decks.compose import Order
 from serving.decks.gate import Page, read_page
 from serving.decks.mixing import freshen
 from serving.decks.rankers import Rankers
@@ -17,6 +18,7 @@ from serving.decks.reasons import Reason, Reasons
 from serving.decks.shelf import Shelf
 from serving.decks.sql import SQL
 from serving.profiles.cards import Card, make_card
+from serving.profiles.store import move
 
 LOW_WATER = 0.25  # of a deck's size, left behind the page
 COMPLETE_SECONDS = 900  # how long "there is nobody else" is believed without a new search
@@ -35,17 +37,20 @@ class Reading:
     limit: int
     held: Collection[int]  # cards that the client has already
 
-    async def run(self) -> DeckPage:
+    async def run(self, at: tuple[float, float] | None) -> DeckPage:
         shelf = self.services.shared(Shelf)
         deck = await shelf.take(self.viewer)
+        if at:
+            await move(self.services, self.viewer, *at)
         page = await self._gate(deck)
-        if not page.seeker.visible:
-            metrics.READS.labels("paused").inc()
-            return _empty("paused")
         if page.was_away:
             await self.services.fetch(SQL["touch"], viewer=self.viewer)
+        if deck and deck.profile_version > page.seeker.version:  # Postgres was restored
+            await shelf.discard(self.viewer)
 
         deck, page = await self._filled(deck, page)
+        if deck is None:
+            return _empty("paused")
         self._plan_ahead(deck, page)
         metrics.AGE.observe(max(0, page.seeker.now - deck.as_of))
         reasons = self.services.shared(Reasons)
@@ -60,22 +65,25 @@ class Reading:
     async def _gate(self, deck: Deck | None) -> Page:
         return await read_page(self.services, self.viewer, deck, self.limit, self.held)
 
-    async def _filled(self, deck: Deck | None, page: Page) -> tuple[Deck, Page]:
-        """A deck whose page is full, or that holds everyone."""
-        outcome = "hit"
-        for _ in range(MAX_BUILDS + 1):
-            if deck is not None and deck.profile_version == page.seeker.version:
-                if outcome == "hit":
-                    deck, page = await self._freshened(deck, page)
-                if len(page.rows) == self.limit or _holds_everyone(deck, page):
-                    metrics.READS.labels(outcome).inc()
-                    return deck, page
-                outcome = "short"
-            else:
-                deck, outcome = None, "miss"
+    async def _filled(self, deck: Deck | None, page: Page) -> tuple[Deck | None, Page]:
+        """A deck that fills the page or holds everyone. A paused viewer has none."""
+        outcome = "miss"
+        if deck and deck.profile_version == page.seeker.version and page.seeker.visible:
+            deck, page = await self._freshened(deck, page)
+            outcome = "hit" if self._will_do(deck, page) else "short"
+        metrics.READS.labels(outcome if page.seeker.visible else "paused").inc()
+        for _ in range(MAX_BUILDS):
+            if not page.seeker.visible or (deck and self._will_do(deck, page)):
+                break
             deck = await self.services.shared(Builds).build(self._order(deck, page))
             page = await self._gate(deck)
-        raise Unavailable
+        if page.seeker.visible and deck is None:
+            raise Unavailable
+        return deck if page.seeker.visible else None, page
+
+    def _will_do(self, deck: Deck, page: Page) -> bool:
+        is_enough = len(page.rows) == self.limit or _holds_everyone(deck, page.seeker.now)
+        return is_enough and deck.profile_version == page.seeker.version
 
     async def _freshened(self, deck: Deck, page: Page) -> tuple[Deck, Page]:
         refresh = self.services.settings.deck_refresh.total_seconds()
@@ -104,13 +112,12 @@ class Reading:
 
     def _order(self, deck: Deck | None, page: Page) -> Order:
         size = max(self.services.settings.deck_size, self.limit + len(self.held))
-        base = deck if deck and self._is_assigned(deck) else None
-        return Order(page.seeker, base, size, self.held)
+        is_good = deck and deck.profile_version == page.seeker.version and self._is_assigned(deck)
+        return Order(page.seeker, deck if is_good else None, size, self.held)
 
 
-def _holds_everyone(deck: Deck, page: Page) -> bool:
+def _holds_everyone(deck: Deck, now: float) -> bool:
     """Birthdays change who is eligible at midnight, and leave no trace to mix in."""
-    now = page.seeker.now
     is_recent = now - deck.as_of < COMPLETE_SECONDS and now // 86400 <= deck.as_of // 86400
     return deck.complete and is_recent
 

@@ -5,11 +5,12 @@ enough. A viewer with few eligible people gets them all, after one pass over a n
 """
 
 import random
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import Any
 
-from psycopg import AsyncCursor
+import numpy as np
+from psycopg.rows import dict_row
 
 from features.people import People
 from serving.core.services import Services
@@ -56,16 +57,19 @@ async def admirers(services: Services, viewer: int) -> list[int]:
     return [row.id for row in await services.fetch(SQL["admirers"], **for_viewer(viewer))]
 
 
-async def describe(services: Services, ids: Sequence[int]) -> dict[str, Any]:
-    """Columns for `People`, in no order."""
+async def describe(services: Services, ids: Iterable[int]) -> list[dict[str, Any]]:
+    """What the deck builder needs to know of those who are visible, in no order."""
     async with services.pool.connection() as db:
-        cursor = await AsyncCursor(db).execute(SQL["people"], {"ids": bigints(ids)}, binary=True)
-        names = [column.name for column in cursor.description or ()]
-        return dict(zip(names, zip(*await cursor.fetchall(), strict=True), strict=True))
+        cursor = db.cursor(row_factory=dict_row, binary=True)
+        return await (await cursor.execute(SQL["people"], {"ids": bigints(ids)})).fetchall()
 
 
-def split(columns: dict[str, Any], seeker: Seeker, admired_by: bytes) -> tuple[People, People]:
-    """The viewer and their candidates, from the columns that describe them all."""
-    admirers = [admired_by if person == seeker.id else None for person in columns["id"]]
-    everyone = People(columns | {"admirers": admirers}, seeker.now)
-    return everyone[everyone.id == seeker.id], everyone[everyone.id != seeker.id]
+def as_people(
+    rows: list[dict[str, Any]], viewer: int, admirers: Sequence[int], now: float
+) -> tuple[People, People]:
+    """The viewer and their candidates, from the rows that describe them all."""
+    columns = {name: [row[name] for row in rows] for name in rows[0]}
+    admired_by = np.array(admirers, "<i8").tobytes()
+    columns["admirers"] = [admired_by if person == viewer else None for person in columns["id"]]
+    everyone = People(columns, now)
+    return everyone[everyone.id == viewer], everyone[everyone.id != viewer]

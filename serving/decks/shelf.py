@@ -35,10 +35,17 @@ class Shelf:
             raise RateLimited(retry_after=wait)
         return self._spare.get(viewer) or (Deck.decode(value) if value else None)
 
+    async def peek(self, viewer: int) -> Deck | None:
+        (value,) = await self._run(("GET", keys.deck(viewer)))
+        return Deck.decode(value) if value else None
+
     async def put(self, viewer: int, deck: Deck) -> None:
         self._spare.pop(viewer, None)
         if await self._run(put_command(viewer, deck, self._services.settings.deck_ttl)) == [None]:
             self._spare[viewer] = deck
+
+    async def discard(self, viewer: int) -> None:
+        await self._run(("DEL", keys.deck(viewer)))
 
     async def remember(
         self, viewer: int, deck: Deck, served: Sequence[int], held: Collection[int]

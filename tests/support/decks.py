@@ -1,8 +1,10 @@
 """Reading decks through the API, and storing them as the batch does."""
 
 import time
+from datetime import UTC, datetime, timedelta
 
 import numpy as np
+from prometheus_client import REGISTRY
 
 from features.vocabulary import Source
 from infra.store import keys
@@ -36,3 +38,25 @@ def load(redis, settings, viewer, people, **fields):
 
 def stored(redis, viewer):
     return Deck.decode(redis.get(keys.deck(viewer.id)))
+
+
+def crowd(world, count, **columns):
+    """People who joined a month ago and have changed nothing since."""
+    joined = datetime.now(UTC) - timedelta(days=30)
+    with world.db.transaction():
+        people = [world.person(created_at=joined, **columns) for _ in range(count)]
+        backdate = "UPDATE candidates SET listed_at = %s WHERE id = ANY(%s)"
+        world.db.execute(backdate, [joined, ids(people)])
+    return people
+
+
+class Counted:
+    """How far a metric of this process has risen."""
+
+    def __init__(self, name, **labels):
+        self._value = lambda: REGISTRY.get_sample_value(name, labels) or 0
+        self._start = self._value()
+
+    @property
+    def rise(self):
+        return self._value() - self._start

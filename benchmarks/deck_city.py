@@ -1,0 +1,86 @@
+"""The city that the deck benchmark reads from: ordinary people, and viewers who are hard to serve."""
+
+from datetime import UTC, date, datetime
+from typing import Any
+
+from features import geo
+from infra.store.postgres import Connection
+from matchdeck.demo import places, population, words
+from matchdeck.demo.seeding import load_people
+
+PER_GROUP = 10
+ORDINARY = 3000
+CENTRE = places.cities("Paris")[0]
+
+# Straight men of 30, who seek women of 24 to 36 within 160 km of the centre, but for:
+GROUPS: dict[str, dict[str, Any]] = {
+    "160 km radius": {},
+    "2 km radius": {"max_distance_km": 2},
+    "50,000 swipes": {},
+    "50,000 swipes, nobody left": {"age_min": 26, "age_max": 30},
+    "rare ages": {"birth_date": "1960-01-01", "age_min": 18, "age_max": 55},
+    "rare interests": {"required_interests": list(words.INTERESTS[-3:])},
+    "150 km from town": geo.snap(CENTRE.lat + 1.35, CENTRE.lon)._asdict(),
+    "nobody suits": {"birth_date": "1930-01-01", "age_min": 18, "age_max": 99},
+}
+
+# Shuffled, because a person's swipes are spread over the table, as over the months.
+SWIPES = """
+    INSERT INTO swipes (swiper, target, decision, swiped_at, imported)
+    SELECT swiper, target, CASE WHEN random() < 0.3 THEN 2 ELSE 1 END,
+        now() - interval '1 day' - random() * interval '90 days', true
+    FROM (
+        SELECT swiper, target FROM heavy
+        UNION ALL
+        SELECT unnest(ARRAY[v.id, other]), unnest(ARRAY[other, v.id])
+        FROM (SELECT id FROM profiles WHERE subject = ANY(%(ordinary)s)) v, LATERAL (
+            SELECT (SELECT id FROM profiles WHERE id >= r ORDER BY id LIMIT 1) AS other
+            FROM (SELECT random_id() + 0 * v.id AS r FROM generate_series(1, 200)) draws) others
+    ) chosen
+    WHERE swiper <> target ORDER BY random() ON CONFLICT DO NOTHING
+"""
+HEAVY = """
+    CREATE TEMPORARY TABLE heavy AS
+    SELECT v.id AS swiper, c.id AS target FROM profiles v, LATERAL (
+        SELECT id FROM profiles c
+        WHERE c.gender = 1 AND c.interested_in & 2 <> 0 AND 30 BETWEEN c.age_min AND c.age_max
+            AND date_part('year', age(c.birth_date)) BETWEEN v.age_min AND v.age_max
+        ORDER BY random()
+        LIMIT CASE WHEN v.subject NOT LIKE '%nobody left%' THEN 50000 END) c
+    WHERE v.subject LIKE '50,000%'
+"""
+
+
+def subjects(group: str) -> list[str]:
+    if group == "ordinary":
+        return [f"demo-{number}" for number in range(ORDINARY)]
+    return [f"{group} {number}" for number in range(PER_GROUP)]
+
+
+def populate(db: Connection, people: int) -> None:
+    if not db.execute("SELECT FROM profiles LIMIT 1").rowcount:
+        load_people(db, population.generate(people, place=CENTRE.name))
+    db.execute("ANALYZE profiles")
+    for group, changes in GROUPS.items():
+        for subject in subjects(group):
+            _add_viewer(db, subject, changes)
+    db.execute(HEAVY)
+    db.execute(SWIPES, {"ordinary": subjects("ordinary")})
+    db.execute("VACUUM ANALYZE")
+
+
+def _add_viewer(db: Connection, subject: str, changes: dict[str, Any]) -> None:
+    row = {
+        "subject": subject,
+        "name": "Viewer",
+        "birth_date": date(datetime.now(UTC).year - 30, 1, 1),
+        "gender": 2,
+        "interested_in": 1,
+        "age_min": 24,
+        "age_max": 36,
+        "max_distance_km": 160,
+        **geo.snap(CENTRE.lat, CENTRE.lon)._asdict(),
+        **changes,
+    }
+    values = ", ".join(f"%({column})s" for column in row)
+    db.execute(f"INSERT INTO profiles ({', '.join(row)}) VALUES ({values})", row)

@@ -1,0 +1,99 @@
+"""The SQL predicate, in the gate and in the live query, is the twin of features.eligibility."""
+
+import math
+from datetime import UTC, date, datetime, time, timedelta
+from itertools import pairwise
+
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+from psycopg.rows import dict_row
+
+from features import eligibility, geo
+from serving.decks import search
+from serving.decks.sql import SQL, bigints
+from tests.support.decks import crowd
+
+PLACES = [(48.86, 2.35), (-16.8, 180), (90, 0), (-90, 0), (64.7, 10.5), (0, 0)]
+DAYS = [date(2027, 2, 28), date(2027, 3, 1), date(2028, 2, 28), date(2028, 2, 29), date(2028, 1, 1)]
+
+
+def away(place, km, bearing):
+    lat, lon, arc = *map(math.radians, place), km / geo.EARTH_RADIUS_KM
+    up = np.array([math.cos(lat) * math.cos(lon), math.cos(lat) * math.sin(lon), math.sin(lat)])
+    east = np.array([-math.sin(lon), math.cos(lon), 0])
+    along = math.cos(bearing) * np.cross(up, east) + math.sin(bearing) * east
+    x, y, z = math.cos(arc) * up + math.sin(arc) * along
+    return math.degrees(math.atan2(z, math.hypot(x, y))), math.degrees(math.atan2(y, x))
+
+
+def populate(world, place, reach, today, rng):
+    """People who sit on the edges of each other's preferences."""
+    for _ in range(25):
+        around = date(today.year - int(rng.integers(24, 29)), today.month, min(today.day, 28))
+        world.person(
+            str(rng.choice(["woman", "man", "nonbinary"])),
+            at=away(place, rng.uniform(0, reach), rng.uniform(0, 7)),
+            birth_date=around + timedelta(int(rng.integers(-1, 3))),
+            interested_in=int(rng.choice([7, 7, rng.integers(1, 8)])),
+            age_min=int(rng.integers(22, 26)),
+            age_max=int(rng.integers(26, 30)),
+            max_distance_km=int(rng.choice([reach, 160, rng.integers(2, 161)])),
+            interests=rng.choice(list("abc"), rng.integers(1, 4), replace=False).tolist(),
+            required_interests=rng.choice(list("abc"), rng.choice([0, 0, 0, 1, 2])).tolist(),
+        )
+
+
+@given(
+    place=st.sampled_from(PLACES),
+    reach=st.sampled_from([2, 5, 40, 160]),
+    today=st.sampled_from(DAYS),
+    seed=st.integers(0, 2**32),
+)
+def test_gate_and_search_allow_exactly_whom_the_arrays_allow(world, place, reach, today, seed):
+    db, rng = world.db, np.random.default_rng(seed)
+    db.execute("DELETE FROM profiles")
+    populate(world, place, reach, today, rng)
+    everyone = bigints(person for (person,) in db.execute("SELECT id FROM profiles"))
+    rows = db.cursor(row_factory=dict_row).execute(SQL["people"], {"ids": everyone}).fetchall()
+    lows, highs = map(bigints, zip(*search.id_ranges(int(rng.integers(2**63))), strict=True))
+    for row in rows[:8]:
+        now = datetime.combine(today, time(12), UTC).timestamp()
+        viewer, others = search.as_people(rows, row["id"], [], now)
+        rules = {name: rule(viewer[:, None], others)[0] for name, rule in eligibility.FILTERS.items()}
+        expected = sorted(others.id[np.logical_and.reduce(list(rules.values()))].tolist())
+        given = {"viewer": row["id"], "today": today, "limit": 99}
+
+        gated = db.execute(SQL["gate"], given | {"ids": everyone, "since": 0.0})
+        column = [field.name for field in gated.description].index("user_id")
+        assert sorted(card[column] for card in gated if card[column]) == expected
+
+        areas = bigints(geo.cover(row["cell"], row["max_distance_km"]))
+        walk = {"areas": areas, "lows": lows, "highs": highs, "kept": "{}"}
+        assert sorted(found for (found,) in db.execute(SQL["search"], given | walk)) == expected
+
+        asked = given | {"candidate": int(others.id[0])}
+        verdicts = db.cursor(row_factory=dict_row).execute(SQL["verdicts"], asked).fetchone()
+        assert all(verdicts[name] == passes[0] for name, passes in rules.items())
+
+
+@given(st.integers(0, 2**63 - 1))
+def test_the_ranges_hold_every_id_once(start):
+    ranges = sorted(search.id_ranges(start))
+    assert (ranges[0][0], ranges[-1][1]) == (0, 2**63 - 1)
+    assert all(high + 1 == low for (_, high), (low, _) in pairwise(ranges))
+
+
+def test_over_the_days_a_small_sample_reaches_everyone(world):
+    viewer = world.person(max_distance_km=160)
+    others = [*crowd(world, 40), world.person(at=(49.6, 2.35), max_distance_km=160)]
+    areas = bigints(geo.cover(geo.snap(48.8566, 2.3522).cell, 160))
+    unseen = {person.id for person in others}
+    for start in np.random.default_rng(0).integers(2**63, size=2000).tolist():
+        lows, highs = map(bigints, zip(*search.id_ranges(start), strict=True))
+        walk = {"areas": areas, "lows": lows, "highs": highs, "kept": "{}", "limit": 8}
+        found = world.db.execute(SQL["search"], walk | {"viewer": viewer.id, "today": DAYS[0]})
+        assert found.rowcount == 8
+        if not (unseen := unseen - {person for (person,) in found}):
+            break
+    assert not unseen

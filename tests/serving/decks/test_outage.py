@@ -1,0 +1,21 @@
+"""Decks with Redis down, and with Redis as a cluster."""
+
+import socket
+
+from features.vocabulary import Decision
+from infra.store import keys
+from infra.store.redis import connect_redis
+from tests.support.api import serve
+from tests.support.decks import Counted, crowd, load, shown
+
+
+def test_decks_come_while_redis_is_down(world, settings):
+    viewer, others = world.person(), {person.id: person for person in crowd(world, 40)}
+    builds = Counted("matchdeck_deck_build_seconds_count", order="simple")
+    with socket.create_server(("127.0.0.1", 0)) as hung:  # it accepts, and never answers
+        url = f"redis://127.0.0.1:{hung.getsockname()[1]}"
+        with serve(settings.model_copy(update={"redis_url": url}), worker=False) as api:
+            page = shown(api, viewer)
+            world.swipe(viewer, others[page[0]], Decision.PASS)
+            assert shown(api, viewer, limit=24) == page[1:]
+    assert builds.rise == 1
