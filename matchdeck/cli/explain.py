@@ -18,7 +18,9 @@ SHOWN_DRIVERS = 10
 def explain(
     viewer: Annotated[str, typer.Argument(help="The subject of the person who swipes.")],
     candidate: Annotated[str, typer.Argument(help="The subject of the person on the card.")],
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON, with every feature.")] = False,
+    as_json: Annotated[
+        bool, typer.Option("--json", help="Print JSON, with every feature.")
+    ] = False,
 ) -> None:
     """Say which filter removes a candidate from a deck, or their score and what drives it."""
     import asyncio

@@ -99,7 +99,11 @@ def _drivers(ranker: Ranker, viewer: People, candidate: People) -> dict[str, Any
 
 
 def _driver(feature: str, value: float, effect: float | None) -> dict[str, Any]:
-    return {"feature": feature, "value": None if np.isnan(value) else float(value), "effect": effect}
+    return {
+        "feature": feature,
+        "value": None if np.isnan(value) else float(value),
+        "effect": effect,
+    }
 
 
 async def _place(services: Services, viewer: Any, candidate: int) -> dict[str, Any]:

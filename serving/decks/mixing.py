@@ -42,7 +42,9 @@ async def freshen(services: Services, seeker: Seeker, deck: Deck, held: Collecti
         deck = mix(await still_open(services, seeker.id, deck), arrivals, held)
         most = services.settings.deck_size + len(held) + MAX_GROWTH
         if len(deck.cards) > most:
-            deck = replace(deck, cards=deck.cards[:most], sources=deck.sources[:most], complete=False)
+            deck = replace(
+                deck, cards=deck.cards[:most], sources=deck.sources[:most], complete=False
+            )
     return replace(deck, mixed_at=seeker.now)
 
 
@@ -64,8 +66,8 @@ def mix(deck: Deck, arrivals: Sequence[Any], held: Collection[int]) -> Deck:
     promoted = _likers(rest, arrived("like"), lots, is_first=not deck.mixed_at)
     others = [card for card in arrived("newcomer") if card not in rest][:MAX_PROMOTED]
     promoted = dict.fromkeys(others, int(Source.NEWCOMER)) | promoted
-    waiting = [c for c in arrived("boosted") if rest.get(c) not in (Source.BOOSTED, Source.LIKER)]
-    promoted = dict.fromkeys(_some(waiting, MAX_PROMOTED, lots), int(Source.BOOSTED)) | promoted
+    waiting = [c for c in arrived("boosted") if rest.get(c) not in (Source.RESERVED, Source.LIKER)]
+    promoted = dict.fromkeys(_some(waiting, MAX_PROMOTED, lots), int(Source.RESERVED)) | promoted
 
     cards = top | _scatter(promoted, rest, lots)
     if deck.complete:  # it stays so only by taking in everyone

@@ -60,7 +60,9 @@ def test_gate_and_search_allow_exactly_whom_the_arrays_allow(world, place, reach
     for row in rows[:8]:
         now = datetime.combine(today, time(12), UTC).timestamp()
         viewer, others = search.as_people(rows, row["id"], [], now)
-        rules = {name: rule(viewer[:, None], others)[0] for name, rule in eligibility.FILTERS.items()}
+        rules = {
+            name: rule(viewer[:, None], others)[0] for name, rule in eligibility.FILTERS.items()
+        }
         expected = sorted(others.id[np.logical_and.reduce(list(rules.values()))].tolist())
         given = {"viewer": row["id"], "today": today, "limit": 99}
 

@@ -40,7 +40,9 @@ def test_decks_follow_a_promotion_an_experiment_and_a_rollback(api, world, db, r
     all_settle_on([(0, 0)] * 8)
 
 
-def test_a_deck_of_another_model_is_served_while_its_successor_is_built(api, world, redis, settings):
+def test_a_deck_of_another_model_is_served_while_its_successor_is_built(
+    api, world, redis, settings
+):
     viewer, others = world.person(), crowd(world, 60)
     load(redis, settings, viewer, others, model_version=7)
     hits = Counted("matchdeck_deck_reads_total", outcome="hit")
