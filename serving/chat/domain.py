@@ -1,6 +1,6 @@
 from fastapi import APIRouter
 
-from serving.auth.dependencies import Viewer
+from serving.auth.dependencies import Caller, Viewer
 from serving.chat import reading, review, sending
 from serving.chat.schemas import MessageIn, MessagePage, ReadIn, ReadPosition, Receipt, Seq
 from serving.core.domain import Domain
@@ -12,9 +12,9 @@ router = APIRouter(prefix="/matches/{match_id}", tags=["chat"])
 
 
 @router.post("/messages")
-async def send_message(app: App, viewer: Viewer, match_id: Id, message: MessageIn) -> Receipt:
+async def send_message(app: App, caller: Caller, match_id: Id, message: MessageIn) -> Receipt:
     """Send a text. A repeat of its `client_msg_id` returns the first message."""
-    return await sending.send(app, viewer, match_id, message)
+    return await sending.send(app, caller, match_id, message)
 
 
 @router.get("/messages")

@@ -1,21 +1,41 @@
--- name: context
--- For a sender in an active match: an earlier message with this client id, and what the policy
+-- name: contexts
+-- For each sender in an active match: an earlier message with this client id, and what the policy
 -- needs to know. This only saves work; `send_message` checks again under the pair's lock.
-SELECT i.other, m.seq, m.sent_at, m.status,
+SELECT d.place, i.person, i.other, m.seq, m.sent_at, m.status,
     (SELECT count(DISTINCT match_id) FROM messages
-     WHERE sender = i.person AND fingerprint = %(fingerprint)s::bigint AND match_id <> i.match_id
+     WHERE sender = i.person AND fingerprint = d.fingerprint AND match_id <> d.match_id
         AND sent_at > now() - interval '1 hour') AS copies,
     (SELECT count(DISTINCT reporter) FROM reports
      WHERE reported = i.person AND created_at > now() - interval '7 days'
         AND resolution IS DISTINCT FROM 'dismissed') AS reporters
-FROM inbox i
-LEFT JOIN messages m
-    ON (m.match_id, m.sender, m.client_msg_id) = (i.match_id, i.person, %(client_msg_id)s)
-WHERE (i.person, i.match_id) = (%(viewer)s, %(match_id)s) AND i.other IS NOT NULL;
+FROM ROWS FROM (json_to_recordset(%(messages)s::json)
+    AS (match_id bigint, client_msg_id text, fingerprint bigint, subject text))
+    WITH ORDINALITY d (match_id, client_msg_id, fingerprint, subject, place)
+JOIN LATERAL (
+    SELECT person, other FROM inbox
+    WHERE person = (SELECT id FROM profiles WHERE subject = d.subject) AND match_id = d.match_id
+    LIMIT 1) i ON i.other IS NOT NULL
+LEFT JOIN LATERAL (
+    SELECT seq, sent_at, status FROM messages
+    WHERE (match_id, sender, client_msg_id) = (d.match_id, i.person, d.client_msg_id)
+    LIMIT 1) m ON true;
+
+-- name: send_group
+-- One commit for all the messages whose pairs are free. It waits for no lock, so it cannot
+-- deadlock, and one busy pair delays no other.
+WITH free AS MATERIALIZED (
+    SELECT d.* FROM ROWS FROM (json_to_recordset(%(messages)s::json) AS (
+        match_id bigint, sender bigint, client_msg_id text, text text, fingerprint bigint,
+        held_for text))
+    WITH ORDINALITY d (match_id, sender, client_msg_id, text, fingerprint, held_for, place),
+    LATERAL (SELECT FROM pairs WHERE match_id = d.match_id FOR NO KEY UPDATE SKIP LOCKED) pair
+)
+SELECT place, m.seq, m.sent_at, m.status
+FROM free f, send_message(f.match_id, f.sender, f.client_msg_id, f.text, f.fingerprint, held_for) m;
 
 -- name: send
 SELECT seq, sent_at, status FROM send_message(
-    %(match_id)s, %(viewer)s, %(client_msg_id)s, %(text)s, %(fingerprint)s, %(held_for)s);
+    %(match_id)s, %(sender)s, %(client_msg_id)s, %(text)s, %(fingerprint)s, %(held_for)s);
 
 -- name: page
 -- No row unless the viewer is in this active match; one of nulls if there are no messages.

@@ -6,16 +6,15 @@ import logging
 from prometheus_client import Counter
 
 from infra.settings import Settings
-from infra.store.postgres import load_queries
+from serving.auth.authenticator import Authenticator, Identity
 from serving.chat.policy import Draft, Verdict, default_policy, fingerprint
 from serving.chat.schemas import MessageIn, Receipt
-from serving.core.limits import RateLimit
-from serving.core.problems import NotFound, Problem
+from serving.chat.store import MessageStore, Outgoing
+from serving.core.problems import NotFound, Problem, RateLimited
 from serving.core.services import Services
 
 log = logging.getLogger(__name__)
 
-SQL = load_queries(__file__)
 POLICY_SECONDS = 2.0
 VERDICTS = Counter("matchdeck_messages", "Messages, by the policy's verdict.", ["outcome"])
 
@@ -26,28 +25,27 @@ class MessageRejected(Problem):
     status, code = 422, "message_rejected"
 
 
-async def send(services: Services, sender: int, match_id: int, message: MessageIn) -> Receipt:
+async def send(services: Services, caller: Identity, match_id: int, body: MessageIn) -> Receipt:
     """A repeat is answered before the limit and the policy, so neither can refuse it."""
-    settings = services.settings
-    keys = {
-        "viewer": sender,
-        "match_id": match_id,
-        "client_msg_id": message.client_msg_id,
-        "fingerprint": fingerprint(message.text),
-    }
-    context = await services.fetch_one(SQL["context"], **keys)
+    store = services.shared(MessageStore)
+    message = Outgoing(match_id, body.client_msg_id, fingerprint(body.text), caller.subject)
+    context = await store.context(message)
     if context is None:
+        # Only active people have active matches, so a success never needs this look-up.
+        await services.shared(Authenticator).person(caller)
         raise NotFound
     if context.seq is not None:
         return Receipt.model_validate(context, from_attributes=True)
-    await RateLimit("message", settings.messages_per_minute).spend(services, sender)
-    draft = Draft(sender, context.other, message.text, context.copies, context.reporters)
-    verdict = await _judge(draft, settings)
+    if wait := await store.spend(context.person):
+        raise RateLimited(retry_after=wait)
+    draft = Draft(context.person, context.other, body.text, context.copies, context.reporters)
+    verdict = await _judge(draft, services.settings)
     VERDICTS.labels(verdict.outcome).inc()
     if verdict.outcome == "reject":
         raise MessageRejected
-    held_for = verdict.reason if verdict.outcome == "hold" else None
-    stored = await services.fetch_one(SQL["send"], text=message.text, held_for=held_for, **keys)
+    message.sender, message.text = draft.sender, draft.text
+    message.held_for = verdict.reason if verdict.outcome == "hold" else None
+    stored = await store.write(message)
     if stored is None:  # it closed while the policy ran
         raise NotFound
     return Receipt.model_validate(stored, from_attributes=True)
@@ -62,7 +60,7 @@ async def _judge(draft: Draft, settings: Settings) -> Verdict:
         fault = type(error).__name__  # its message could quote the text
     else:
         match verdict:
-            case Verdict(outcome="deliver" | "hold" | "reject", reason=str()):
+            case Verdict("deliver" | "hold" | "reject", str(why)) if why.isprintable():
                 return verdict
         fault = "no Verdict"
     log.warning("The chat policy failed (%s); holding the message", fault)

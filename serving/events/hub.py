@@ -1,7 +1,7 @@
 """This process's sockets, and the one Redis subscriber that feeds them all.
 
-Each listener's first frame is `READY`, queued when Redis confirms its subscription. After a lost
-connection every listener is subscribed anew and gets another, since frames may have been missed.
+A listener gets `READY` when Redis confirms its subscription. After a lost connection every
+listener is subscribed anew and gets another, since frames may have been missed.
 """
 
 import asyncio

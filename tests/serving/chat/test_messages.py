@@ -43,15 +43,22 @@ def test_only_the_two_people_of_an_active_match_get_in(api, world):
         assert api.get("/matches", headers=side.person.headers).json()["matches"] == []
 
 
+def test_a_banned_sender_is_told_so(api, world):
+    a, _ = conversation(api, world)
+    world.value("SELECT set_status(%s, 'banned')", a.person.id)
+    assert a.post().json()["code"] == "banned"
+
+
 def test_a_message_that_waits_for_a_block_does_not_land(api, world, settings):
-    a, b = conversation(api, world)
+    (a, b), (elsewhere, _) = conversation(api, world), conversation(api, world)
     with ThreadPoolExecutor() as pool, connect(settings) as blocking, blocking.transaction():
         blocking.execute("SELECT block(%s, %s)", [b.person.id, a.person.id])
         reply = pool.submit(a.post)  # it sees an active match, and then meets the lock
         eventually(lambda: world.value(WAITING))
+        assert elsewhere.say()["seq"] == 1
     assert reply.result().status_code == 404
-    assert world.value("SELECT count(*) FROM messages") == 0
-    assert world.value("SELECT count(*) FROM outbox WHERE type = 'message'") == 0
+    for rows in ("messages", "outbox WHERE type = 'message'"):
+        assert world.value(f"SELECT array_agg(match_id) FROM {rows}") == [elsewhere.match]
 
 
 def test_concurrent_sends_and_repeats_number_each_message_once(api, world):
