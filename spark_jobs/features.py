@@ -1,11 +1,12 @@
 """Bring what is known of each person's swipes up to date."""
 
-from spark_jobs import seen
+from spark_jobs import behaviour, seen
 from spark_jobs.job import Job
 from spark_jobs.tables import SEEN
 
-WRITES = (SEEN,)
+WRITES = (SEEN, *behaviour.TABLES)
 
 
 def run(job: Job) -> None:
     seen.update(job)
+    behaviour.update(job)

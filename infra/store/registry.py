@@ -63,9 +63,15 @@ def artifact(db: Connection, version: int) -> str:
     raise _unknown(version)
 
 
-def add(db: Connection, artifact: str, card: dict[str, Any]) -> int:
-    ((version,),) = db.execute(SQL["add"], {"artifact": artifact, "card": Json(card)})
+def add(db: Connection, artifact: str, card: dict[str, Any], holdout: str | None = None) -> int:
+    row = {"artifact": artifact, "holdout": holdout or artifact, "card": Json(card)}
+    ((version,),) = db.execute(SQL["add"], row)
     return version
+
+
+def recent(db: Connection, count: int, also: int) -> list[tuple[int, str, str]]:
+    """The number, artifact and holdout artifact of the newest versions, and of version `also`."""
+    return db.execute(SQL["recent"], {"count": count, "also": also}).fetchall()
 
 
 def versions(db: Connection, only: int | None = None) -> list[Version]:

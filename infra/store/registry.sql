@@ -14,7 +14,15 @@ FROM (SELECT) AS one_row LEFT JOIN experiments e ON e.stopped_at IS NULL
 SELECT artifact FROM models WHERE version = %(version)s
 
 -- name: add
-INSERT INTO models (artifact, card) VALUES (%(artifact)s, %(card)s) RETURNING version
+INSERT INTO models (artifact, holdout, card) VALUES (%(artifact)s, %(holdout)s, %(card)s)
+RETURNING version
+
+-- name: recent
+-- The newest few versions, and one more.
+(SELECT version, artifact, holdout FROM models ORDER BY version DESC LIMIT %(count)s)
+UNION
+SELECT version, artifact, holdout FROM models WHERE version = %(also)s
+ORDER BY version
 
 -- name: versions
 -- Every version or just one, oldest first, with what became of it.

@@ -3,6 +3,7 @@ CREATE TABLE models (
     version integer GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
     trained_at timestamptz NOT NULL DEFAULT now(),
     artifact text NOT NULL,  -- models.model.Model.encode
+    holdout text NOT NULL,  -- the same, fitted without its test swipes (models.training)
     card json NOT NULL  -- features, parameters, data versions, metrics and the verdict
 );
 

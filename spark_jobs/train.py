@@ -1,0 +1,86 @@
+"""Train a model, register it, and promote it if it beats what is serving.
+
+A model that loses, and a lake with too few swipes, are outcomes and not failures.
+"""
+
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import partial
+
+import pyarrow as pa
+
+from infra.settings import Settings
+from infra.store import registry
+from infra.store.postgres import Connection, connect, load_queries
+from models import training
+from models.model import MissingFeatureError, Model
+from spark_jobs import tracking, training_set
+from spark_jobs.behaviour import BEHAVIOUR
+from spark_jobs.job import Job
+
+WRITES = ()
+SQL = load_queries(__file__, "train.sql")
+RIVALS = 10  # the newest versions, measured on the same swipes for `model compare`
+
+
+def run(job: Job) -> None:
+    settings = job.settings
+    examples = training_set.collect(job.lake, settings.training_window, settings.training_swipes)
+    job.counts.update(swipes=len(examples), promoted=False)
+    serving = registry.lineup(job.db).arms[0].version
+    rivals = _rivals(job.db, serving)
+    try:
+        outcome = training.train(
+            examples, rivals, serving if serving in rivals else registry.SIMPLE_ORDER
+        )
+    except training.TooFewSwipesError as reason:
+        job.counts["verdict"] = f"Too few swipes in the training window to train on: {reason}."
+        return
+
+    # Live builds and `model predict` read behaviour from Postgres, and no load may have run yet.
+    job.lake.read(BEHAVIOUR).mapInArrow(partial(_publish, settings), "id bigint").collect()
+    card, trained = outcome.card, outcome.trained
+    card["data"].update(as_of=job.as_of.isoformat(), tables=job.lake.versions_read)
+    with registry.changing(job.db) as lineup:
+        obstacle = _obstacle(settings, lineup, serving) if outcome.wins else ""
+        card["promoted"] = outcome.wins and not obstacle
+        card["verdict"] += obstacle
+        version = registry.add(job.db, trained.model.encode(), card, trained.holdout.encode())
+        if card["promoted"]:
+            registry.promote(job.db, version)
+    job.counts.update(
+        version=version,
+        promoted=card["promoted"],
+        auc=round(card["metrics"]["auc"], 4),
+        verdict=card["verdict"],
+    )
+    if os.environ.get("MLFLOW_TRACKING_URI"):
+        job.counts["mlflow"] = tracking.log(version, trained.model, card)
+
+
+def _rivals(db: Connection, serving: int) -> dict[int, training.Trained]:
+    """One whose feature has left the catalog can no longer score, and is no rival."""
+    rivals = {}
+    for version, *artifacts in registry.recent(db, RIVALS, serving):
+        with suppress(MissingFeatureError):
+            rivals[version] = training.Trained(*map(Model.decode, artifacts))
+    return rivals
+
+
+def _obstacle(settings: Settings, lineup: registry.Lineup, judged_against: int) -> str:
+    """Why a winner is not promoted, as the verdict's second sentence."""
+    if not settings.auto_promote:
+        return " Automatic promotion is off."
+    if lineup.experiment:
+        return " Promoting it would end the running experiment."
+    if lineup.arms[0].version != judged_against:
+        return " The serving version changed during training."
+    return ""
+
+
+def _publish(settings: Settings, batches: Iterable[pa.RecordBatch]) -> Iterable[pa.RecordBatch]:
+    with connect(settings) as db:
+        for people in batches:
+            db.execute(SQL["publish"], people.to_pydict())
+    return iter(())
