@@ -1,25 +1,18 @@
 """No reply and no log reveals a fine position, a birth date, preferences, or who passed."""
 
 import json
-import os
-import subprocess
-import sys
-from contextlib import contextmanager
 from dataclasses import replace
 from types import SimpleNamespace
 
-import httpx
 import hypothesis
 from hypothesis import strategies as st
 
 from features import geo
 from features.vocabulary import Decision
-from infra.local.server import free_port
-from serving.app import PREFIX
 from serving.photos import links
 from tests.support import traces
-from tests.support.api import eventually
 from tests.support.chat import Side, expect, listening
+from tests.support.processes import serve_process
 from tests.support.profiles import PROFILE
 from tests.support.routes import POINT, ROUTES, TEXT, Access, keys_of
 from tests.support.scene import Scene
@@ -119,29 +112,9 @@ def test_a_pass_looks_like_no_swipe_at_all(api, world, redis, monkeypatch):
         assert swipe_on(passer, decision) == swipe_on(silent, decision)
 
 
-@contextmanager
-def logged_server(settings, log):
-    """`matchdeck serve` as an operator runs it, but as talkative as it can be made."""
-    names = ("home", "postgres_url", "redis_url")
-    env = {f"MATCHDECK_{name.upper()}": str(getattr(settings, name)) for name in names}
-    env |= {"MATCHDECK_LOG_LEVEL": "debug", "PYTHONUNBUFFERED": "1"}
-    port = free_port()
-    command = [sys.executable, "-m", "matchdeck", "serve", "--port", str(port)]
-    with (
-        log.open("w") as file,
-        subprocess.Popen(command, env=os.environ | env, stdout=file, stderr=file) as server,
-    ):
-        try:
-            eventually(lambda: "startup complete" in log.read_text(), 90)
-            with httpx.Client(base_url=f"http://127.0.0.1:{port}{PREFIX}", timeout=30) as api:
-                yield api
-        finally:
-            server.terminate()
-
-
-def test_logs_hold_no_tokens_positions_or_message_text(settings, world, tmp_path):
-    log = tmp_path / "log"
-    with logged_server(settings, log) as api:
+def test_logs_hold_no_tokens_positions_or_message_text(settings, world, capfd, monkeypatch):
+    monkeypatch.setenv("MATCHDECK_LOG_LEVEL", "debug")
+    with serve_process(settings) as api:
         scene = Scene(api, world)
         with listening(api, scene.partner) as socket:
             for route in ROUTES[:-2]:
@@ -156,7 +129,7 @@ def test_logs_hold_no_tokens_positions_or_message_text(settings, world, tmp_path
         ]
         assert [reply.status_code for reply in failures] == [500, 500]
 
-    text = log.read_text()
+    text = capfd.readouterr().err
     assert "CheckViolation" in text
     centre = geo.snap(**POINT)
     secrets = [

@@ -1,12 +1,14 @@
 from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
 
 from features.vocabulary import Decision
+from infra import tokens
 from infra.store import keys
 from serving.privacy.export import Export
 from tests.support import traces
 from tests.support.api import eventually, serve
 from tests.support.life import DEVICE, PRIVATE, live_fully
-from tests.support.profiles import problem, sign_up
+from tests.support.profiles import bearer, problem, sign_up
 
 
 def export(api, person):
@@ -70,13 +72,18 @@ def test_the_worker_erases_all_but_what_takes_a_scan(api, settings, world, redis
 def test_a_deleted_subject_signs_up_as_a_new_person(api, settings, world):
     old, bob = sign_up(api, settings, "ada"), world.person()
     world.match(old, bob)
+    phone = bearer(tokens.issue(settings, "ada", lifetime=timedelta(hours=1)))
+    like = {"target_id": str(bob.id), "decision": "like"}
+    assert api.post("/swipes", json=like, headers=phone).json()["matched"]
     api.delete("/profile", headers=old.headers)
     new = sign_up(api, settings, "ada", birth_date="1990-01-01")
     eventually(lambda: world.value("SELECT swept_at FROM erasures"))
 
-    data = export(api, old)  # the old token is still the subject's
-    assert int(data["profile"]["user_id"]) == new.id != old.id
+    data = export(api, new)
+    assert int(data["profile"]["user_id"]) != old.id
     assert data["swipes"] == data["matches"] == []
+    assert not api.post("/swipes", json=like, headers=phone).json()["matched"]
+    assert world.value("SELECT swiper FROM swipes") == new.id
 
 
 def test_people_who_are_all_matched_can_delete_at_once(api, world):

@@ -6,6 +6,7 @@ import pytest
 from features import geo
 from infra import profile_rules as rules
 from infra import tokens
+from serving.profiles.routes import EDITS
 from tests.support.profiles import PREFERENCES, PROFILE, bearer, problem, sign_up
 from tests.support.world import PARIS
 
@@ -105,3 +106,10 @@ def test_a_move_within_the_cell_writes_nothing(api, settings, world):
     nearby = {"lat": centre.lat + 0.002, "lon": centre.lon}
     assert api.put("/profile/location", json=nearby, headers=ada.headers).status_code == 200
     assert world.value("SELECT revision FROM profiles") == 1
+
+
+def test_edits_past_the_rate_limit_are_refused(api, settings, redis):
+    ada = sign_up(api, settings, "ada")
+    redis.execute_command(*EDITS.command(ada.id, EDITS.allowance))
+    for path, body in (("/profile", PROFILE), ("/profile/location", BERLIN)):
+        assert problem(api.put(path, json=body, headers=ada.headers)) == (429, "rate_limited")
