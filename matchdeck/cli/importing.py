@@ -19,6 +19,10 @@ group = typer.Typer(
 )
 app.add_typer(group, name="import")
 
+IN_A_DEMO = (
+    "This installation also holds the demo's people. For real use, set a new MATCHDECK_HOME."
+)
+
 File = Annotated[Path, typer.Argument(metavar="FILE", exists=True, dir_okay=False)]
 Encoding = Annotated[str, typer.Option(help="Of a CSV file, such as cp1252 or utf-16.")]
 DayFirst = Annotated[
@@ -77,10 +81,13 @@ def _run(
     skip_bad_rows: bool,
 ) -> "Outcome":
     from infra.store.postgres import connect
+    from matchdeck.importing.profiles import SQL
     from matchdeck.importing.source import Options
 
     with connect(ready_settings()) as db:
         done = importer(db, file, Options(encoding, day_first, skip_bad_rows))
+        if db.execute(SQL["is_demo"]).rowcount:
+            typer.echo(IN_A_DEMO, err=True)
     if ignored := list(filter(str.strip, done.source.ignored)):
         typer.echo(f"Ignored columns: {', '.join(map(repr, ignored))}.", err=True)
     if faults := done.source.faults:

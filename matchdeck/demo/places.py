@@ -21,6 +21,10 @@ class City(NamedTuple):
     population: int
 
     @property
+    def point(self) -> tuple[float, float]:
+        return self.lat, self.lon
+
+    @property
     def radius_km(self) -> float:
         """Of its dense core: 6 km for Paris, 3 km for Lyon."""
         return 0.004 * self.population**0.5
@@ -29,7 +33,7 @@ class City(NamedTuple):
         """GeoNames lists districts beside their city, which would count their people twice."""
         reach = 25 if other.name.startswith(f"{self.name} ") else self.radius_km
         near = abs(self.lat - other.lat) * KM_PER_DEGREE < reach
-        return near and distance_km((self.lat, self.lon), (other.lat, other.lon)) < reach
+        return near and distance_km(self.point, other.point) < reach
 
 
 @cache

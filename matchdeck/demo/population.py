@@ -20,6 +20,7 @@ from matchdeck.demo import places, words
 
 Indexes = NDArray[np.integer]
 
+DEFAULT_PLACE = "FR"
 EVERYONE = Gender.woman | Gender.man | Gender.nonbinary
 GENDER_SHARES = {Gender.woman: 0.39, Gender.man: 0.59, Gender.nonbinary: 0.02}
 AGE_QUANTILES = {0: MIN_AGE, 0.05: 21, 0.25: 26.5, 0.5: 30.5, 0.75: 37.5, 0.95: 53, 1: 70}
@@ -79,7 +80,7 @@ class Population:
 
 
 def generate(
-    count: int, *, seed: int = 0, place: str = "FR", now: datetime | None = None
+    count: int, *, seed: int = 0, place: str = DEFAULT_PLACE, now: datetime | None = None
 ) -> Population:
     """`count` people across a country (by ISO code) or in one city (by name)."""
     random = np.random.default_rng(seed)

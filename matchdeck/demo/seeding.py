@@ -1,15 +1,53 @@
 """Putting a synthetic population into Postgres, by the same path as a file."""
 
+from datetime import datetime
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
+from infra.errors import MatchdeckError
+from infra.settings import Settings
 from infra.store.postgres import Connection
-from matchdeck.demo.population import Population
+from matchdeck.demo import history, population
+from matchdeck.demo.queries import SQL
+from matchdeck.demo.tastes import Tastes
 from matchdeck.importing.profiles import import_profiles
 from matchdeck.importing.subjects import Subjects
+from matchdeck.importing.swipes import import_swipes
+
+USUAL_PEOPLE = 10_000
+ELSEWHERE = (
+    "The demo must not mix with real people, and {}. Give it a place of its own: set"
+    " MATCHDECK_HOME to a new folder, and unset the other MATCHDECK_ variables."
+)
 
 
-def load_people(db: Connection, people: Population) -> NDArray[np.int64]:
+class Demo(NamedTuple):
+    people: int
+    generated_at: datetime
+    loaded: bool
+
+
+def claim(db: Connection, settings: Settings, people: int) -> Demo:
+    """Make an empty installation a demo, or find the demo that it already is."""
+    if settings.oidc_issuer:
+        raise MatchdeckError(ELSEWHERE.format("this installation has an identity provider"))
+    db.execute(SQL["claim"], {"people": people})
+    if not (row := db.execute(SQL["read"]).fetchone()):
+        raise MatchdeckError(ELSEWHERE.format("this database holds some"))
+    return Demo(*row)
+
+
+def load(db: Connection, demo: Demo) -> None:
+    """Import the people and their history. After an interruption, this finishes the same ones."""
+    people = population.generate(demo.people, now=demo.generated_at)
+    import_profiles(db, people.table())
+    import_swipes(db, history.generate(Tastes(people)))
+    db.execute(SQL["mark_loaded"])
+
+
+def load_people(db: Connection, people: population.Population) -> NDArray[np.int64]:
     """Import them, and return their ids by index."""
     import_profiles(db, people.table())
     return Subjects(db).ids(people.subjects()).to_numpy()

@@ -101,4 +101,7 @@ WHERE a.swiper IN (SELECT unnest(%(people)s::bigint[]))
 ORDER BY 1, 2;
 
 -- name: match
-CALL match_imported(%(lows)s::bigint[], %(highs)s::bigint[], 0);
+SELECT count(match_id) FROM make_matches(%(lows)s::bigint[], %(highs)s::bigint[]);
+
+-- name: is_demo
+SELECT FROM demo;

@@ -20,7 +20,7 @@ from matchdeck.progress import progress
 
 SQL = load_queries(__file__)
 ROWS_PER_TRANSACTION = 100_000
-MATCHES_PER_CALL = 5000
+MATCHES_PER_TRANSACTION = 250  # it holds their profiles against edits
 POSTGRES_EPOCH_US = 946_684_800_000_000
 
 COLUMNS = Columns(required=("swiper", "target", "decision", "swiped_at"))
@@ -107,7 +107,7 @@ def _match(db: Connection, people: list[int]) -> int:
     made = 0
     with db.cursor("mutual_likes", withhold=True) as mutual:
         mutual.execute(SQL["mutual_likes"], {"people": people})
-        while pairs := mutual.fetchmany(MATCHES_PER_CALL):
+        while pairs := mutual.fetchmany(MATCHES_PER_TRANSACTION):
             lows, highs = map(list, zip(*pairs, strict=True))
             made += db.execute(SQL["match"], {"lows": lows, "highs": highs}).fetchall()[0][0]
     return made

@@ -9,16 +9,3 @@ CREATE TABLE demo (
     generated_at timestamptz NOT NULL DEFAULT now(),
     loaded boolean NOT NULL DEFAULT false
 );
-
--- Match many pairs in one call. Each commits alone, so that no live writer can deadlock with
--- the import or wait for it; the caller's next ordinary commit makes them all durable.
-CREATE PROCEDURE match_imported(lows bigint[], highs bigint[], INOUT made integer)
-LANGUAGE plpgsql AS $$
-BEGIN
-    FOR i IN 1..cardinality(lows) LOOP
-        SET LOCAL synchronous_commit = off;
-        SET LOCAL plan_cache_mode = force_generic_plan;  -- planning would cost as much as the work
-        made := made + (make_match(lows[i], highs[i]) IS NOT NULL)::int;
-        COMMIT;
-    END LOOP;
-END $$;

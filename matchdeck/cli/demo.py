@@ -1,0 +1,88 @@
+"""`matchdeck demo`."""
+
+import subprocess
+import sys
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from matchdeck.cli.common import ready_settings
+
+if TYPE_CHECKING:
+    from infra.settings import Settings
+
+app = typer.Typer()
+
+HOST = "127.0.0.1"  # the demo signs in anyone who asks, so this is not an option
+USUAL_PORT = 8000
+
+
+@app.command()
+def demo(
+    users: Annotated[
+        int | None,
+        typer.Option(
+            min=2, max=1_000_000, help="People to make up, the first time. [default: 10000]"
+        ),
+    ] = None,
+    serve: Annotated[bool, typer.Option(help="End by serving the API and a web client.")] = True,
+    port: Annotated[
+        int | None, typer.Option(min=0, max=65535, help="[default: 8000, or any free one]")
+    ] = None,
+) -> None:
+    """Run the whole product on made-up people.
+
+    It starts the stores, imports a synthetic population with a month of swipes, trains a model,
+    builds decks, and serves them on this machine only. Running it again keeps what you did.
+    """
+    from infra.local.server import free_port
+    from infra.store.postgres import connect
+    from matchdeck.demo import seeding
+    from matchdeck.demo.queries import SQL
+    from matchdeck.progress import progress
+
+    with progress("Starting the stores"):
+        settings = ready_settings()
+    with connect(settings) as db:
+        found = seeding.claim(db, settings, users or seeding.USUAL_PEOPLE)
+        if users not in (None, found.people):
+            typer.echo(f"Keeping the {found.people:,} people that this demo already has.")
+        if not found.loaded:
+            typer.echo(f"Importing {found.people:,} made-up people and a month of their swipes")
+            seeding.load(db, found)
+        if not db.execute(SQL["has_fresh_decks"]).rowcount:
+            _run_jobs()
+        subjects = [subject for _, subject, *_ in db.execute(SQL["cast"])]
+
+    if not serve:
+        typer.echo("\nThe demo is built. Serve it with `matchdeck demo` or `matchdeck serve`.")
+        return _announce(settings, f"http://{HOST}:{port or USUAL_PORT}", subjects)
+    return _serve(settings, free_port(USUAL_PORT) if port is None else port, subjects)
+
+
+def _run_jobs() -> None:
+    """In a process of their own, so that Spark's memory is free again while the demo serves."""
+    typer.echo("Training a model and building decks with Spark")
+    if code := subprocess.call([sys.executable, "-m", "matchdeck", "run", "train", "decks"]):
+        raise typer.Exit(code)  # it has said why
+
+
+def _serve(settings: "Settings", port: int, subjects: list[str]) -> None:
+    from matchdeck.demo import site
+    from serving import server
+
+    def announce(url: str) -> None:
+        typer.echo(f"\nSwipe at {url} and see the tiles at {url}/demo/tiles")
+        typer.echo("Ctrl-C stops the server, and `matchdeck down` the stores.")
+        _announce(settings, url, subjects)
+
+    server.run(settings, HOST, port, extend=site.extend, announce=announce)
+
+
+def _announce(settings: "Settings", url: str, subjects: list[str]) -> None:
+    from infra import tokens
+
+    typer.echo(f"The API is at {url}/api/v1 and its reference at {url}/docs")
+    for subject in subjects[:1]:
+        header = f"Authorization: Bearer {tokens.issue(settings, subject)}"
+        typer.echo(f"\ncurl -H '{header}' '{url}/api/v1/deck?limit=3'")

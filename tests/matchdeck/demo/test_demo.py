@@ -1,0 +1,69 @@
+import json
+import shlex
+
+import httpx
+import pytest
+from playwright.sync_api import expect
+
+from infra.errors import MatchdeckError
+from matchdeck.demo import seeding
+from matchdeck.importing.profiles import import_profiles
+from tests.support import commands
+from tests.support.files import everything, people_csv, write
+
+
+@pytest.fixture(scope="module")
+def whole(new_installation, running_demo):
+    """The one run of the whole demo, Spark and all."""
+    settings = new_installation()
+    with running_demo(settings, users=1500) as (url, curl):
+        yield settings, url, curl
+
+
+def test_it_ends_with_a_curl_line_that_gets_a_deck(whole):
+    _, _, header, url = shlex.split(whole[2])
+    reply = httpx.get(url, headers=[header.split(": ")], timeout=30)
+    assert len(reply.json()["cards"]) == 3
+
+
+def test_it_trains_and_loads_decks_once_and_a_second_run_changes_nothing(whole):
+    settings = whole[0]
+    before = json.loads(commands.run(settings, "status", "--json").stdout)
+    assert before["model"]["version"] == 1
+    assert {run["job"]: run["state"] for run in before["runs"]}["load"] == "succeeded"
+    again = commands.run(settings, "demo", "--no-serve", "--users", "99")
+    assert "Keeping the 1,500 people" in again.stdout
+    assert "curl -H" in again.stdout
+    assert json.loads(commands.run(settings, "status", "--json").stdout) == before
+
+
+def test_the_tiles_page_draws_the_run(whole, tabs):
+    page = tabs.new_page()
+    page.goto(f"{whole[1]}/demo/tiles")
+    expect(page.locator("#figures")).to_contain_text("v1")
+    expect(page.locator("#runs")).to_contain_text("allocate")
+    assert page.locator("#map polygon").count() > 50
+
+
+def test_it_never_joins_real_people(world):
+    world.person()
+    before = everything(world.db)
+    assert "MATCHDECK_HOME" in commands.failure(commands.run(world.settings, "demo"))
+    assert everything(world.db) == before
+
+
+@pytest.mark.settings(oidc_issuer="https://id.example", oidc_audience="app")
+def test_it_keeps_out_of_an_installation_that_expects_real_people(db, settings):
+    with pytest.raises(MatchdeckError, match="identity provider"):
+        seeding.claim(db, settings, 10)
+
+
+def test_it_resumes_with_the_same_people_until_real_ones_are_imported(db, settings, tmp_path):
+    seeding.load(db, seeding.claim(db, settings, 300))
+    before = everything(db)
+    seeding.load(db, seeding.claim(db, settings, 999))
+    assert everything(db) == before
+
+    import_profiles(db, write(tmp_path, people_csv({})))
+    with pytest.raises(MatchdeckError, match="must not mix with real people"):
+        seeding.claim(db, settings, 300)

@@ -1,0 +1,35 @@
+"""The `matchdeck` command, as a process of its own."""
+
+import os
+import subprocess
+import sys
+
+COMMAND = [sys.executable, "-m", "matchdeck"]
+
+
+def environment(settings):
+    names = ("home", "postgres_url", "redis_url")
+    chosen = {f"MATCHDECK_{name.upper()}": str(getattr(settings, name)) for name in names}
+    return os.environ | chosen | {"TERM": "xterm"}
+
+
+def start(settings, *arguments, command=COMMAND, **options):
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options
+    return subprocess.Popen([*command, *arguments], env=environment(settings), text=True, **pipes)
+
+
+def finish(process):
+    output, errors = process.communicate()
+    return subprocess.CompletedProcess(process.args, process.returncode, output, errors)
+
+
+def run(settings, *arguments, **options):
+    return finish(start(settings, *arguments, **options))
+
+
+def failure(done):
+    """The one line with which a command failed."""
+    assert done.returncode != 0
+    (line,) = done.stderr.splitlines()
+    assert line.startswith("matchdeck: ")
+    return line
