@@ -66,19 +66,19 @@ class Groups:
             while not self._queue:
                 self._arrival.clear()
                 await self._arrival.wait()
-            group = self._take()
+            group = self._take(MAX_GROUP)
             commit = asyncio.create_task(self._commit(group))
             self._commits.add(commit)
             commit.add_done_callback(self._commits.discard)
             # It is left to run, not cancelled: cancelling a query needs an answer from Postgres.
             _, overdue = await asyncio.wait([commit], timeout=DEADLINE_SECONDS)
             if overdue:
-                for request in group:
+                for request in group + self._take(self._queued_swipes):
                     request.finish(Unavailable())
 
-    def _take(self) -> list[Request]:
+    def _take(self, swipes: int) -> list[Request]:
         group, size = [], 0
-        while self._queue and size < MAX_GROUP:
+        while self._queue and size < swipes:
             group.append(self._queue.popleft())
             size += len(group[-1].swipes)
         self._queued_swipes -= size
@@ -91,8 +91,8 @@ class Groups:
                 GROUP_SIZE.observe(len(swipes))
                 await self._settle([swipe for swipe in swipes if swipe.is_like])
         except Exception as error:
+            is_outage = isinstance(error, psycopg.OperationalError)
             for request in group:
-                is_outage = isinstance(error, psycopg.OperationalError)
                 request.finish(Unavailable() if is_outage else error)
         else:
             for request in group:

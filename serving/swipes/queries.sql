@@ -44,7 +44,7 @@ SELECT pg_try_advisory_xact_lock(hashtext(%s)),
 -- Changed likes that are returned, and whose pair has never matched. Blocks and bans are left to
 -- the upsert, which sees them under its locks. Subqueries keep this to one probe per like.
 SELECT swiper, target FROM {changed} s
-WHERE decision >= 2 AND imported = %s AND CASE
+WHERE decision >= 2 AND imported = %s AND swiper <> target AND CASE
     WHEN (SELECT decision FROM swipes WHERE (swiper, target) = (s.target, s.swiper)) >= 2
     THEN coalesce((
         SELECT state = 'none' FROM pairs

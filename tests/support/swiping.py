@@ -1,5 +1,10 @@
 """Swiping over HTTP, and reading what came of it."""
 
+import asyncio
+
+from serving.core.services import open_services
+from serving.swipes.reconciler import IMPORTED, LIVE
+
 
 def action(target, decision="like", client_time=None):
     return {"target_id": str(target.id), "decision": decision, "client_time": client_time}
@@ -32,3 +37,24 @@ def told(db, kind="match"):
     """The recipient of each event of a kind."""
     query = "SELECT recipient FROM outbox WHERE type = %s ORDER BY recipient"
     return [recipient for (recipient,) in db.execute(query, [kind])]
+
+
+def with_services(settings, work):
+    """Run `await work(services)` on a loop of its own."""
+
+    async def main():
+        async with open_services(settings) as services:
+            return await work(services)
+
+    return asyncio.run(main())
+
+
+def reconcile(settings, reconcilers=(LIVE, IMPORTED)):
+    """One tick of the reconciler."""
+
+    async def tick(services):
+        async with services.pool.connection() as db:
+            for reconciler in reconcilers:
+                await reconciler.catch_up(services, db)
+
+    with_services(settings, tick)

@@ -54,8 +54,10 @@ BEGIN
 END $$;
 
 -- The upsert for many pairs in one transaction: (ones[i], others[i]), either way round.
+-- It gives up on a long lock, since a whole group of swipes may be waiting for its answer.
 CREATE FUNCTION make_matches(ones bigint[], others bigint[])
-RETURNS TABLE (low bigint, high bigint, match_id bigint) LANGUAGE plpgsql AS $$
+RETURNS TABLE (low bigint, high bigint, match_id bigint) LANGUAGE plpgsql
+SET lock_timeout = '1s' AS $$
 BEGIN
     PERFORM FROM profiles WHERE id = ANY(ones || others) ORDER BY id FOR SHARE;
     FOR low, high IN

@@ -1,0 +1,51 @@
+"""`matchdeck serve` and `matchdeck worker`, as processes."""
+
+import socket
+
+import httpx
+import pytest
+
+from benchmarks.support import servers
+from infra.errors import MatchdeckError
+from serving.server import run
+from tests.support.api import eventually
+from tests.support.swiping import state, swipe
+
+
+def test_metrics_add_up_over_processes_and_logs_hold_no_query(settings, world, db):
+    people = [world.person() for _ in range(21)]
+    world.match(*people[:2])
+    db.execute("UPDATE outbox SET created_at = now() - interval '1 hour'")
+    with servers.api(settings, "--workers", "2", "--no-worker") as server:
+        eventually(lambda: server.log.read_text().count("startup complete") == 2, 60)
+        url, once = f"{server.url}/api/v1", {"Connection": "close"}
+        with httpx.Client(base_url=url, headers=once, timeout=30) as api:
+            for person in people[1:]:
+                swipe(api, person, people[0], "pass").raise_for_status()
+            api.get("/deck?lat=48.8123&lon=2.3123", headers=people[0].headers)
+            assert api.get(f"{server.url}/readyz").json()["postgres"] == "up"
+        for _ in range(4):
+            assert server.metric("matchdeck_swipe_group_size_sum") == 20
+        assert server.metric("matchdeck_outbox_age_seconds") >= 3600
+        assert server.metric("matchdeck_reconciler_lag_seconds") > 0
+        series = 'matchdeck_request_seconds_count{method="POST",route="/swipes",status="200"}'
+        assert server.metric(series) == 20
+    assert server.process.returncode == 0
+    assert "48.8123" not in server.log.read_text()
+
+
+def test_the_worker_runs_alone_and_can_be_scraped(settings, world, db):
+    ann, bob = world.person(), world.person()
+    world.swipe(ann, bob)
+    world.swipe(bob, ann)
+    with servers.worker(settings) as worker:
+        eventually(lambda: worker.metric("matchdeck_reconciled_matches_total") == 1, 30)
+        assert state(db, ann, bob) == "active"
+        with httpx.Client(base_url=f"{worker.url}/api/v1") as api:
+            assert swipe(api, ann, bob).status_code == 404
+
+
+def test_a_taken_port_is_a_one_line_error(settings):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        with pytest.raises(MatchdeckError, match="Choose another --host or --port"):
+            run(settings, "127.0.0.1", taken.getsockname()[1])
