@@ -68,5 +68,5 @@ def test_every_route_declares_its_problems(settings):
     assert len(operations) > 20
     for responses in (operation["responses"] for operation in operations):
         failures = {status: list(r["content"]) for status, r in responses.items() if status >= "4"}
-        assert failures == dict.fromkeys([*failures, "4XX", "5XX"], [PROBLEM])
+        assert failures == {status: [PROBLEM] for status in [*failures, "4XX", "5XX"]}
     assert "HTTPValidationError" not in json.dumps(document)

@@ -46,6 +46,6 @@ def test_the_worker_runs_alone_and_can_be_scraped(settings, world, db):
 
 
 def test_a_taken_port_is_a_one_line_error(settings):
-    with socket.create_server(("127.0.0.1", 0)) as taken:
-        with pytest.raises(MatchdeckError, match="Choose another --host or --port"):
-            run(settings, "127.0.0.1", taken.getsockname()[1])
+    advice = pytest.raises(MatchdeckError, match="Choose another --host or --port")
+    with socket.create_server(("127.0.0.1", 0)) as taken, advice:
+        run(settings, "127.0.0.1", taken.getsockname()[1])

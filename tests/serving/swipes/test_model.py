@@ -40,9 +40,8 @@ class Pair:
                 return 409
             if (verb == "undo") == (actor in self.decisions):
                 self.revisions[actor] = self.revisions.get(actor, 0) + 1
-                self.decisions.pop(actor) if verb == "undo" else self.decisions.update(
-                    {actor: verb}
-                )
+                if self.decisions.pop(actor, None) is None:
+                    self.decisions[actor] = verb
         likes = sum(decision != "pass" for decision in self.decisions.values())
         if likes == 2 and self.state == "none" and not self.blockers and not self.is_gone:
             self.state = "active"
@@ -90,7 +89,11 @@ def test_every_reply_and_row_is_the_models(settings, bare_api, world, db, seed):
     def play(couple, steps):
         model = models[couple]
         for actor, other, verb in steps:
-            reply, status = act(bare_api, world, actor, other, verb), model.apply(actor, verb)
+            reply = act(bare_api, world, actor, other, verb)
+            if verb == "block" and reply.status_code == 404:  # the other is out of sight already
+                assert model.blockers or model.is_gone
+                continue
+            status = model.apply(actor, verb)
             assert reply.status_code < 500
             if verb == "unblock":  # stands for the reconciler, whose timing the model cannot know
                 world.value("SELECT make_match(%s, %s)", actor.id, other.id)

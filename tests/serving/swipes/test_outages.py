@@ -59,18 +59,21 @@ def uses_redis(api, world):
     return metric("redis_skips_total") == before
 
 
-def test_swipes_and_matches_go_on_without_redis(settings, stage, world, db, tmp_path):
-    with redis_servers(tmp_path, cluster=False) as (server,):
-        with serve(settings.model_copy(update={"redis_url": server.url})) as api:
-            for outage in (killed, hung, full):
-                ann, bob = world.person(), world.person()
-                with outage(server):
-                    assert not uses_redis(api, world)
-                    unseen = stage.hold(INSERT, ann.id, bob.id)
-                    assert not swipe(api, bob, ann).json()["matched"]
-                    unseen.commit()
-                    eventually(lambda: state(db, ann, bob) == "active")  # noqa: B023
-                eventually(lambda: uses_redis(api, world), 30)
+@pytest.mark.parametrize("outage", [killed, hung, full])
+def test_swipes_and_matches_go_on_without_redis(settings, stage, world, db, tmp_path, outage):
+    ann, bob = world.person(), world.person()
+    with (
+        redis_servers(tmp_path, cluster=False) as (server,),
+        serve(settings.model_copy(update={"redis_url": server.url})) as api,
+    ):
+        eventually(lambda: uses_redis(api, world), 30)
+        with outage(server):
+            assert not uses_redis(api, world)
+            unseen = stage.hold(INSERT, ann.id, bob.id)
+            assert not swipe(api, bob, ann).json()["matched"]
+            unseen.commit()
+            eventually(lambda: state(db, ann, bob) == "active")
+        eventually(lambda: uses_redis(api, world), 30)
 
 
 def test_a_slow_redis_is_soon_left_alone(settings, redis, monkeypatch):
