@@ -15,5 +15,5 @@ DAYS = {
 }
 RANGE = ("--from", "{{ params.first_day }}", "--to", "{{ params.last_day }}")
 
-with pipeline("backfill", doc=__doc__, impact="none", schedule=None, params=DAYS):
+with pipeline("backfill", doc=__doc__, impact="none", schedule=None, params=DAYS) as dag:
     run("features", "features", *RANGE, hours=6)

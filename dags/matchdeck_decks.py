@@ -10,7 +10,7 @@ bad import or a new model (`matchdeck model rollback`). Then clear the task.
 from airflow.sdk import chain
 from matchdeck_wiring import DECKS, FEATURES, MODEL, pipeline, run
 
-with pipeline("decks", doc=__doc__, impact="stale-decks", schedule=FEATURES | MODEL):
+with pipeline("decks", doc=__doc__, impact="stale-decks", schedule=FEATURES | MODEL) as dag:
     # Apart, so that a Redis outage repeats the load and not the scoring.
     chain(
         run("build", "pools", "score", "allocate", hours=4),

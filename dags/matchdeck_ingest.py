@@ -12,5 +12,5 @@ from matchdeck_wiring import FEATURES, pipeline, run
 
 EVERY_SIX_HOURS = CronTriggerTimetable("0 */6 * * *", timezone="UTC")
 
-with pipeline("ingest", doc=__doc__, impact="stale-decks", schedule=EVERY_SIX_HOURS):
+with pipeline("ingest", doc=__doc__, impact="stale-decks", schedule=EVERY_SIX_HOURS) as dag:
     run("ingest_and_features", "ingest", "features", hours=2, outlets=[FEATURES])

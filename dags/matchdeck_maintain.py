@@ -11,5 +11,5 @@ from matchdeck_wiring import pipeline, run
 
 DAILY = CronTriggerTimetable("0 9 * * *", timezone="UTC")
 
-with pipeline("maintain", doc=__doc__, impact="late-erasure", schedule=DAILY):
+with pipeline("maintain", doc=__doc__, impact="late-erasure", schedule=DAILY) as dag:
     run("maintain", "maintain", hours=3)

@@ -11,5 +11,5 @@ from matchdeck_wiring import MODEL, pipeline, run
 
 DAILY = CronTriggerTimetable("0 3 * * *", timezone="UTC")
 
-with pipeline("train", doc=__doc__, impact="stale-model", schedule=DAILY):
+with pipeline("train", doc=__doc__, impact="stale-model", schedule=DAILY) as dag:
     run("train_and_gate", "train", hours=3, outlets=[MODEL])

@@ -40,17 +40,19 @@ def spark_session(settings: Settings) -> SparkSession:
     if running := SparkSession.getActiveSession():
         return running
     options = dict(EVERYWHERE)
+    if os.environ.get("AWS_ENDPOINT_URL"):  # Spark reads the AWS_* variables itself
+        options["spark.hadoop.fs.s3a.path.style.access"] = "true"  # no DNS name for each bucket
     if "PYSPARK_GATEWAY_PORT" not in os.environ:
         os.environ["JAVA_HOME"] = str(java_home())
         os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
         master = settings.spark_master or "local[*]"
-        jars = [str(jar) for jar in spark_jars(settings)]
+        jars = spark_jars(settings)
         options |= {"spark.master": master, "spark.driver.memory": settings.spark_memory}
-        options["spark.driver.extraClassPath"] = os.pathsep.join(jars)
+        options["spark.driver.extraClassPath"] = os.pathsep.join(map(str, jars))
         if master.startswith("local"):
             os.environ["SPARK_LOCAL_IP"] = "127.0.0.1"
             options |= LOCAL
         else:
-            options["spark.jars"] = ",".join(jars)
+            options["spark.jars"] = ",".join(jar.as_uri() for jar in jars)
     options["spark.log.level"] = "ERROR"
     return SparkSession.builder.appName("matchdeck").config(map=dict(options)).getOrCreate()

@@ -21,12 +21,6 @@ pathlib.Path(result).write_text(json.dumps(outcome))
 """
 
 
-def variables(settings):
-    """The environment that gives a child process the settings that were set here."""
-    values = settings.model_dump(mode="json", exclude_defaults=True)
-    return {f"MATCHDECK_{name.upper()}": str(value) for name, value in values.items()}
-
-
 def run_dag(environment, dag_id, folder, conf=None, python=sys.executable):
     """One run with no logical date, as an asset or a person triggers it."""
     result = folder / "run.json"
