@@ -1,3 +1,6 @@
+-- name: pending
+SELECT person FROM erasures;
+
 -- name: unswept
 SELECT person FROM erasures WHERE swept_at IS NULL ORDER BY requested_at LIMIT 20;
 
@@ -26,9 +29,6 @@ DELETE FROM boosts WHERE person = ANY(%(people)s);
 -- name: sweep_features
 DELETE FROM person_features WHERE id = ANY(%(people)s);
 
--- name: sweep_demo
-DELETE FROM demo_people WHERE id = ANY(%(people)s);
-
 -- name: sweep_reports_made
 -- What they reported still protects others, so it stays, without their id.
 UPDATE reports SET reporter = NULL WHERE reporter = ANY(%(people)s);
@@ -39,3 +39,17 @@ UPDATE audit_log a SET person = NULL
 WHERE person = ANY(%(people)s)
     AND NOT EXISTS (SELECT FROM bans WHERE person = a.person)
     AND NOT EXISTS (SELECT FROM reports WHERE reported = a.person);
+
+-- name: passes_received
+-- A scan of the whole table: only likes are indexed by target.
+DELETE FROM swipes WHERE target = ANY(%(people)s);
+
+-- name: nothing_older_runs
+SELECT NOT EXISTS (
+    SELECT FROM pg_stat_activity
+    WHERE datname = current_database() AND backend_type = 'client backend'
+        AND xact_start < %(time)s AND wait_event IS DISTINCT FROM 'advisory');
+
+-- name: forget
+WITH gone AS (DELETE FROM profiles WHERE id = ANY(%(people)s))
+DELETE FROM erasures WHERE person = ANY(%(people)s);

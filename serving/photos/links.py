@@ -4,9 +4,7 @@ import hashlib
 import hmac
 import time
 from collections.abc import Iterable
-from functools import lru_cache
-
-from pydantic import BaseModel
+from dataclasses import dataclass
 
 from infra import tokens
 from serving.core.services import Services
@@ -16,7 +14,8 @@ from serving.core.services import Services
 WINDOW_S = 1800
 
 
-class Photo(BaseModel, frozen=True):
+@dataclass(slots=True)  # a deck read makes hundreds, and a model costs several times as much
+class Photo:
     """The URLs need no token, and work for at least 30 minutes."""
 
     photo_id: str
@@ -30,11 +29,10 @@ class Links:
         key = hmac.digest(secret, b"photo links", "sha256")
         self._keyed = hashlib.blake2b(key=key, digest_size=16)
         self._base = f"{services.settings.photo_origin}/api/v1/photos"
-        self._photo = lru_cache(20_000)(self._link)  # neighbours are shown the same people
 
     def photos(self, photo_ids: Iterable[str]) -> list[Photo]:
         expires = (int(time.time()) // WINDOW_S + 2) * WINDOW_S
-        return [self._photo(photo_id, expires) for photo_id in photo_ids]
+        return [self._link(photo_id, expires) for photo_id in photo_ids]
 
     def allows(self, photo_id: str, expires: int, signature: str) -> bool:
         expected = self._signature(photo_id, expires)
@@ -43,9 +41,7 @@ class Links:
     def _link(self, photo_id: str, expires: int) -> Photo:
         path = f"{self._base}/{photo_id}"
         query = f"?expires={expires}&signature={self._signature(photo_id, expires)}"
-        return Photo(
-            photo_id=photo_id, url=f"{path}/card{query}", thumbnail_url=f"{path}/thumbnail{query}"
-        )
+        return Photo(photo_id, f"{path}/card{query}", f"{path}/thumbnail{query}")
 
     def _signature(self, photo_id: str, expires: int) -> str:
         mac = self._keyed.copy()

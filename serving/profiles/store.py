@@ -33,7 +33,7 @@ async def save(services: Services, identity: Identity, profile: ProfileIn) -> Pr
     async with services.pool.connection() as db, db.transaction():
         await lock_subject(db, identity.subject)
         saved = await db.cursor(row_factory=namedtuple_row).execute(SQL["save"], columns)
-        row = await saved.fetchone()
+        row: Any = await saved.fetchone()
     if row is None:
         await services.shared(Authenticator).person(identity)  # raises for a ban
         raise BirthDateFixed

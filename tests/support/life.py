@@ -20,7 +20,6 @@ def live_fully(api, world):
     world.swipe(critic, zelda, Decision.PASS)
     world.swipe(zelda, bore, Decision.PASS)
     world.insert("person_features", {"id": zelda.id}, returning="id")
-    world.insert("demo_people", {"id": zelda.id}, returning="id")
     for reply in (
         upload(api, zelda),
         Side(api, zelda, match).post(PRIVATE["message"]),
