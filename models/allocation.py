@@ -17,7 +17,7 @@ from models.plan import Plan
 ROUNDS = 4
 STEP = 0.1  # larger steps swing demand from one crowd of candidates to another
 
-# One entry of a shortlist. Shortlists are matrices of these, a row per viewer, padded with zeros.
+# One entry of a shortlist or a deck.
 CARD = np.dtype(
     [
         ("id", "<i8"),
@@ -46,33 +46,58 @@ def known_demand(people: People) -> Array:
     return demand
 
 
-def arrange(shortlists: Array, plan: Plan) -> Array:
-    """Decks from shortlists: best first, but for the reserved places."""
-    like, liked_back = shortlists["like"], shortlists["liked_back"]
-    value = worth(like, liked_back, shortlists["weight"], shortlists["demand"], plan)
-    is_card = shortlists["id"] != 0
-    order = np.argsort(np.where(is_card, -value, 1), axis=1, kind="stable")
+def order(shortlists: Ragged, plan: Plan) -> Array:
+    """Viewer x place: the index in `shortlists.values` of the card there, or -1.
+
+    Decks run best first, but for the reserved places.
+    """
+    cards, lengths = shortlists.values, shortlists.lengths[:, None]
+    value = worth(cards["like"], cards["liked_back"], cards["weight"], cards["demand"], plan)
+    rank = np.arange(max(plan.deck_size, lengths.max(initial=0)))
+    is_card = rank < lengths
+    if not len(cards):
+        return np.full((len(lengths), plan.deck_size), -1)
+    index = shortlists.starts[:, None] + rank
+    index = shortlists.starts[:, None] + _falling(value.take(index, mode="clip") * is_card)
     if len(places := plan.reserved_places):
-        # The nth reserved card moves up to the nth reserved place, unless it is ahead already.
-        reserved = np.take_along_axis(shortlists["source"] == Source.RESERVED, order, axis=1)
-        nth = np.cumsum(reserved, axis=1) - 1
-        rank = np.arange(order.shape[1])
-        due = np.where(reserved, np.minimum(rank, places.take(nth, mode="clip")), rank)
-        others_ahead = np.where(reserved, due - nth - 0.5, rank - nth - 1)
-        order = np.take_along_axis(order, np.argsort(others_ahead, axis=1, kind="stable"), axis=1)
-    return np.take_along_axis(shortlists, order[:, : plan.deck_size], axis=1)
+        reserved = (cards["source"] == Source.RESERVED).take(index, mode="clip") & is_card
+        if reserved.any():
+            index = np.take_along_axis(index, _promote(reserved, places), axis=1)
+    return np.where(is_card, index, -1)[:, : plan.deck_size]
 
 
-def offers(decks: Array) -> Array:
+def _falling(values: Array) -> Array:
+    """A stable argsort of each row, highest first, of values that are not negative.
+
+    Such floats order as their bits do, and sorting keys is several times faster than argsort.
+    """
+    bits = ~values.astype(np.float32).view(np.uint32)
+    keys = bits.astype(np.int64) << 16 | np.arange(values.shape[1])
+    keys.sort(axis=1)
+    return keys & 0xFFFF
+
+
+def _promote(reserved: Array, places: Array) -> Array:
+    """Move the nth reserved card of a row up to the nth place, unless it is ahead of it."""
+    rank = np.arange(reserved.shape[1], dtype=np.int32)
+    nth = np.cumsum(reserved, axis=1, dtype=np.int32) - 1
+    others_ahead = (rank - nth - 1).astype(np.float32)
+    due = np.minimum(np.nonzero(reserved)[1], places.take(nth[reserved], mode="clip"))
+    others_ahead[reserved] = due - nth[reserved] - 0.5
+    return _falling(len(rank) - others_ahead)
+
+
+def offers(cards: Array, order: Array) -> Array:
     """What each card adds to its candidate's demand. An admirer has answered already."""
-    attention = 1 / np.arange(1, decks.shape[1] + 1, dtype=np.float32)
-    return decks["like"] * decks["liked_back"] * attention * (decks["source"] != Source.LIKER)
+    attention = np.zeros(len(cards) + 1, np.float32)  # empty places write to the spare one
+    attention[order] = 1 / np.arange(1, order.shape[1] + 1)
+    return cards["like"] * cards["liked_back"] * attention[:-1] * (cards["source"] != Source.LIKER)
+
+
+def arrange(shortlists: Ragged, plan: Plan) -> Array:
+    """A row of `deck_size` cards per viewer, padded with zeros."""
+    return np.append(shortlists.values, np.zeros(1, CARD))[order(shortlists, plan)]
 
 
 def next_demand(demand: Array, offered: Array) -> Array:
     return ((1 - STEP) * demand + STEP * offered).astype(np.float32)
-
-
-def unpadded(decks: Array) -> Ragged:
-    is_card = decks["id"] != 0
-    return Ragged.from_lengths(decks[is_card], is_card.sum(axis=1))

@@ -53,17 +53,21 @@ def build_decks(viewers: People, candidates: People, ranker: Ranker, plan: Plan)
     return arrange(shortlists(viewers, candidates, ranker, plan), plan)
 
 
-def shortlists(viewers: People, candidates: People, ranker: Ranker, plan: Plan) -> Array:
-    """A row of `allocation.CARD`s per viewer: the ones worth most, in no order."""
-    cards = np.zeros((len(viewers), plan.shortlist_size + len(plan.reserved_places)), CARD)
+def shortlists(viewers: People, candidates: People, ranker: Ranker, plan: Plan) -> Ragged:
+    """Each viewer's `allocation.CARD`s that are worth most, in the candidates' id order."""
     candidates = by_id(candidates)
     demand = np.zeros(len(candidates.everyone), np.float32)
     demand[candidates.rows] = known_demand(candidates)
+    cards, filled = [np.empty(0, CARD)], 0
+    starts, ends = np.zeros((2, len(viewers)), np.int64)
     for rows in blocks(viewers):
         block = viewers[rows]
         pairs = eligible_pairs(block, candidates[eligibility.could_suit(block, candidates)])
-        cards[rows] = _pick(within_budget(pairs, plan), ranker, demand, plan, cards.shape[1])
-    return cards
+        picked, bounds = _pick(within_budget(pairs, plan), ranker, demand, plan)
+        starts[rows], ends[rows] = filled + bounds[:-1], filled + bounds[1:]
+        cards.append(picked)
+        filled += len(picked)
+    return Ragged(np.concatenate(cards), starts, ends)
 
 
 def by_id(people: People) -> People:
@@ -123,7 +127,8 @@ def within_budget(pairs: Pairs, plan: Plan) -> Pairs:
     return pairs[np.flatnonzero(pairs.top(tickets, plan.budget) | pairs.admires)]
 
 
-def _pick(pairs: Pairs, ranker: Ranker, demand: Array, plan: Plan, width: int) -> Array:
+def _pick(pairs: Pairs, ranker: Ranker, demand: Array, plan: Plan) -> tuple[Array, Array]:
+    """The shortlisted cards, and their bounds by viewer."""
     viewers, candidates = pairs.viewers, pairs.candidates
     like = ranker(viewers, candidates)
     liked_back = np.where(pairs.admires, np.float32(1), ranker(candidates, viewers))
@@ -145,7 +150,7 @@ def _pick(pairs: Pairs, ranker: Ranker, demand: Array, plan: Plan, width: int) -
     cards["demand"] = demand[candidates.rows[kept]]
     reasons = [pairs.admires[kept], reserved[kept]]
     cards["source"] = np.select(reasons, [Source.LIKER, Source.RESERVED], Source.BATCH)
-    return Ragged.from_lengths(cards, np.diff(pairs[kept].bounds)).padded(width)
+    return cards, np.searchsorted(kept, pairs.bounds)
 
 
 @per_person

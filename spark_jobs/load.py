@@ -1,0 +1,91 @@
+"""Check a run's decks, then write them to Redis from the executors.
+
+Each write is one script call that refuses to replace a fresher deck, so a retried task and a
+slow run are both harmless. The job also publishes what live builds need to score as it did.
+"""
+
+import math
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import pyarrow as pa
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
+
+from infra.errors import MatchdeckError
+from infra.settings import Settings
+from infra.store.decks import Deck, put_command
+from infra.store.postgres import connect, load_queries
+from infra.store.redis import connect_redis
+from spark_jobs import quality
+from spark_jobs.arrow import per_batch, to_ragged
+from spark_jobs.behaviour import BEHAVIOUR
+from spark_jobs.job import Job
+from spark_jobs.tables import DECKS, DEMAND
+
+WRITES = ()
+SQL = load_queries(__file__, "load.sql")
+PIPELINE = 500  # decks: Redis serves nobody else while it runs what it has read
+
+
+def run(job: Job) -> None:
+    commit = job.output_of("allocate", DECKS)
+    decks = job.lake.read(DECKS, commit.version)
+    job.counts.update(figures(decks), models=commit.note["models"])
+    if job.counts["decks"] != commit.note["viewers"]:
+        raise MatchdeckError(
+            f"{commit.note['viewers']} viewers got {job.counts['decks']} decks, so none was loaded."
+            " Run `matchdeck run decks` again."
+        )
+    if not job.options.force and (found := quality.surprises(job.counts, job.last_counts("load"))):
+        raise MatchdeckError(
+            f"No deck was loaded: {'; '.join(found)}. If that is as it should be,"
+            " run `matchdeck run load --force`."
+        )
+    behaviour = job.lake.read(BEHAVIOUR, commit.note["inputs"].get(BEHAVIOUR.name))
+    features = behaviour.join(job.lake.read(DEMAND), "id", "full")
+    job.counts["published"] = _write(features, partial(_publish, job.settings))
+    filled = decks.where(F.col("mean_like").isNotNull())
+    job.counts["loaded"] = _write(filled, partial(_load, job.settings, job.as_of.timestamp()))
+
+
+def figures(decks: DataFrame) -> dict[str, Any]:
+    count, filled, like = decks.agg(F.count("*"), F.count("mean_like"), F.avg("mean_like")).head(1)[
+        0
+    ]
+    if like is not None and math.isnan(like):
+        raise MatchdeckError(
+            "The model's scores are not numbers, so no deck was loaded. Roll back."
+        )
+    return {
+        "decks": count,
+        "empty_rate": round((count - filled) / max(count, 1), 4),
+        "mean_like": round(like or 0, 4),
+    }
+
+
+def _write(rows: DataFrame, write: Callable[[pa.RecordBatch], int]) -> int:
+    counts = rows.mapInArrow(per_batch(lambda batch: {"n": [write(batch)]}), "n bigint")
+    return sum(row.n for row in counts.collect())
+
+
+def _publish(settings: Settings, people: pa.RecordBatch) -> int:
+    with connect(settings) as db:
+        return db.execute(SQL["publish"], people.to_pydict()).rowcount
+
+
+def _load(settings: Settings, as_of: float, decks: pa.RecordBatch) -> int:
+    heads = decks.select(["viewer", "version", "model_version", "arm"]).to_pydict()
+    cards, sources = to_ragged(decks["cards"], "<i8"), to_ragged(decks["sources"], "u1")
+    with connect(settings) as db:
+        present = {person for (person,) in db.execute(SQL["present"], {"id": heads["viewer"]})}
+    stored = 0
+    with connect_redis(settings) as redis, redis.pipeline(transaction=False) as pipeline:
+        for row, (viewer, version, model, arm) in enumerate(zip(*heads.values(), strict=True)):
+            if viewer in present:
+                deck = Deck(version, as_of, model, arm, cards.row(row), sources.row(row))
+                pipeline.execute_command(*put_command(viewer, deck, settings.deck_ttl))
+            if len(pipeline) == PIPELINE:
+                stored += sum(pipeline.execute())
+        return stored + sum(pipeline.execute())

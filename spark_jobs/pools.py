@@ -1,0 +1,159 @@
+"""Give each recently active person a tile, and each tile its pool of candidates.
+
+A candidate joins only the tiles within their own radius. An oversized pool is a sample that
+differs by tile and by day, so cost follows people rather than pairs, and nobody is shut out.
+"""
+
+from collections.abc import Iterable, Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from pyspark import Broadcast
+from pyspark.sql import Column, DataFrame
+from pyspark.sql import functions as F
+
+from features import hashing
+from features.geo import EARTH_RADIUS_KM
+from features.vocabulary import MAX_DISTANCE_KM
+from models.plan import Plan
+from spark_jobs.arrow import per_batch
+from spark_jobs.behaviour import BEHAVIOUR
+from spark_jobs.job import Job
+from spark_jobs.tables import BLOCKS, POOLS, PROFILES, SEEN
+from spark_jobs.tiling import Census, Tiling, draw
+
+WRITES = (POOLS,)
+MAX_WEIGHT = 8
+LINKS = "tile int, cell bigint, km double, stride double"
+
+
+def run(job: Job) -> None:
+    settings, lake = job.settings, job.lake
+    active_since = (job.as_of - settings.active_within).timestamp()
+    visible = lake.read(PROFILES).where("visible")
+    people = visible.select(
+        *("id", "cell", "x", "y", "z", "max_distance_km"),
+        _kind().alias("kind"),
+        (F.col("last_active_at") >= active_since).alias("is_viewer"),
+    )
+    census, weights = take_census(people)
+    seen = lake.read(SEEN)
+    job.counts.update(people=int(census.people.sum()), viewers=int(census.viewers.sum()), tiles=0)
+    # `score` reads these very versions, whatever is ingested in between.
+    inputs = {table.name: lake.version(table) for table in (BEHAVIOUR, BLOCKS)} | lake.versions_read
+    note = {"as_of": job.as_of.isoformat(), "inputs": inputs, **job.counts}
+    if not census.viewers.any():
+        lake.overwrite(POOLS, lake.empty(POOLS), note=note)
+        job.db.execute("DELETE FROM tiles")
+        return
+
+    seed = Plan.of(settings, job.as_of.timestamp()).seed
+    tiling = Tiling.cut(
+        census, settings.tile_pairs, settings.scoring_budget, settings.pool_cap, seed
+    )
+    rows = pools(people, seen, job.spark.sparkContext.broadcast(tiling), weights)
+    lake.overwrite(POOLS, rows, note=note | {"tiles": tiling.count})
+    _publish(job, tiling)
+
+
+def _kind() -> Column:
+    """People whom much the same viewers seek: by gender, orientation and six years of birth."""
+    return (F.floor(F.col("birth_day") / 2192) * 8 + F.col("gender")) * 8 + F.col("interested_in")
+
+
+def take_census(people: DataFrame) -> tuple[Census, dict[int, int]]:
+    """Also each kind's weight in a sample: rare kinds are favoured, so that they find each other."""
+    cell, kind, radius = F.col("cell"), F.col("kind"), F.col("max_distance_km")
+    totals = people.groupingSets([[cell], [kind, radius]], cell, kind, radius).agg(
+        F.count("*").alias("people"),
+        F.count_if("is_viewer").alias("viewers"),
+        F.max(radius).alias("radius"),
+        *(F.max(axis).alias(axis) for axis in "xyz"),
+    )
+    table = totals.toArrow()
+    is_cell = table["cell"].is_valid().to_numpy()
+    cells, kinds = table.filter(is_cell).sort_by("cell"), table.filter(~is_cell)
+
+    names, rows = np.unique(kinds["kind"].to_numpy(), return_inverse=True)
+    counts = np.bincount(rows, kinds["people"].to_numpy())
+    weights = np.sqrt(counts.max(initial=1) / counts).round().clip(1, MAX_WEIGHT).astype(int)
+    everyone = max(counts.sum(), 1)
+    radii = np.bincount(kinds["radius"].to_numpy(), kinds["people"].to_numpy(), MAX_DISTANCE_KM + 2)
+    census = Census(
+        cell=cells["cell"].to_numpy(),
+        point=np.column_stack([cells[axis].to_numpy() for axis in "xyz"]) * EARTH_RADIUS_KM,
+        people=cells["people"].to_numpy(),
+        viewers=cells["viewers"].to_numpy(),
+        radius=cells["radius"].to_numpy(),
+        reaching=radii[::-1].cumsum()[::-1] / everyone,
+        mean_weight=float(weights @ counts / everyone),
+    )
+    return census, dict(zip(names.tolist(), weights.tolist(), strict=True))
+
+
+def pools(
+    people: DataFrame, seen: DataFrame, tiling: Broadcast[Tiling], weights: dict[int, int]
+) -> DataFrame:
+    """Rows of POOLS: each tile's viewers, their admirers, and the candidates drawn for it."""
+    spark = people.sparkSession
+    viewers = people.where("is_viewer").select("id", "cell")
+    viewers = viewers.mapInArrow(per_batch(partial(_place, tiling)), "tile int, id bigint")
+    admirers = viewers.join(seen, "id", "inner").select("tile", F.explode("admirers").alias("id"))
+
+    links = spark.range(tiling.value.count).mapInArrow(partial(_link, tiling), LINKS)
+    share = F.pmod(F.hash("cell"), F.lit(tiling.value.count // 16 + 1))
+    residents = people.select("id", "cell", "kind", "max_distance_km")
+    drawn = (residents.groupBy(share).cogroup(links.groupBy(share))).applyInArrow(
+        lambda residents, links: _draw(residents, links, weights, tiling.value.seed),
+        "tile int, id bigint",
+    )
+    members = viewers.withColumn("is_viewer", F.lit(True)).unionByName(
+        drawn.unionByName(admirers).withColumn("is_viewer", F.lit(False))
+    )
+    return members.groupBy("tile", "id").agg(F.bool_or("is_viewer").alias("is_viewer"))
+
+
+def _place(tiling: Broadcast[Tiling], viewers: pa.RecordBatch) -> dict[str, Any]:
+    tiles = tiling.value.tile_of(viewers["id"].to_numpy(), viewers["cell"].to_numpy())
+    return {"tile": tiles, "id": viewers["id"]}
+
+
+def _link(tiling: Broadcast[Tiling], tiles: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    for tile in (tile for batch in tiles for tile in batch["id"].to_pylist()):
+        rows, km, strides = tiling.value.reach(tile)
+        cells = tiling.value.census.cell[rows]
+        tile_column = np.full(len(rows), tile, np.int32)
+        yield pa.record_batch({"tile": tile_column, "cell": cells, "km": km, "stride": strides})
+
+
+def _draw(residents: pa.Table, links: pa.Table, weights: dict[int, int], seed: int) -> pa.Table:
+    ids, cells, kinds, radii = (column.to_numpy() for column in residents.columns)
+    tiles, sources, km, strides = (column.to_numpy() for column in links.columns)
+    order = np.lexsort((hashing.mix(ids, ~seed), cells))  # shuffled anew each day
+    cells = cells[order]
+    names, rows = np.unique(kinds[order], return_inverse=True)
+    samples = draw(
+        np.searchsorted(cells, sources),
+        np.searchsorted(cells, sources, "right"),
+        np.array([weights[name] for name in names.tolist()], int)[rows],
+        strides,
+        offsets=hashing.uniform(hashing.mix(sources, seed) + tiles.astype(np.uint64)),
+    )
+    drawn, link = samples.flatten()
+    reaches = radii[order[drawn]] >= km[link]
+    return pa.table({"tile": tiles[link[reaches]], "id": ids[order[drawn[reaches]]]})
+
+
+def _publish(job: Job, tiling: Tiling) -> None:
+    sizes = job.lake.read(POOLS).groupBy("tile").agg(F.count_if("is_viewer"), F.count("*"))
+    rows = sizes.collect()
+    with job.db.transaction(), job.db.cursor() as cursor:
+        cursor.execute("DELETE FROM tiles")
+        with cursor.copy("COPY tiles (tile, areas, viewers, candidates, work) FROM STDIN") as copy:
+            for tile, viewers, candidates in rows:
+                areas = np.unique(tiling.census.area[tiling.home(tile)]).tolist()
+                copy.write_row((tile, areas, viewers, candidates, tiling.work))
+    pool_sizes = [candidates for *_, candidates in rows]
+    job.counts.update(tiles=tiling.count, rows=sum(pool_sizes), largest_pool=max(pool_sizes))

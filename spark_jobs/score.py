@@ -1,0 +1,161 @@
+"""Run the deck builder on each tile. Pairs are never Spark rows: only shortlists leave a task."""
+
+import time
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from pyspark import Accumulator, AccumulatorParam, Broadcast
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
+
+from features.people import PROFILE_COLUMNS
+from infra.store import registry
+from models.builder import shortlists
+from models.model import Model
+from models.plan import Plan
+from models.rankers import Ranker, fastest
+from models.survey import survey
+from spark_jobs.arrow import to_binary, to_people
+from spark_jobs.behaviour import BEHAVIOUR
+from spark_jobs.job import Job
+from spark_jobs.lake import Table
+from spark_jobs.tables import BLOCKS, POOLS, PROFILES, SEEN, SHORTLISTS
+
+WRITES = (SHORTLISTS,)
+
+BOOSTS = "SELECT person, max(factor) FROM boosts WHERE expires_at > %s GROUP BY person"
+
+
+@dataclass(frozen=True)
+class Scoring:
+    """All that a task needs besides its tile."""
+
+    plan: Plan
+    now: float
+    active_since: float
+    lineup: registry.Lineup
+    rankers: tuple[Ranker, ...]  # one for each arm
+    boosts: dict[int, float]
+
+
+@dataclass(frozen=True)
+class TileReport:
+    viewers: int
+    seconds: float
+    left_after: Counter[str]
+
+
+class _ByTile(AccumulatorParam[dict[int, TileReport]]):
+    """Keyed, so that a retried task is not counted twice."""
+
+    def zero(self, value: dict[int, TileReport]) -> dict[int, TileReport]:
+        return {}
+
+    def addInPlace(
+        self, value1: dict[int, TileReport], value2: dict[int, TileReport]
+    ) -> dict[int, TileReport]:
+        value1.update(value2)
+        return value1
+
+
+def run(job: Job) -> None:
+    pools = job.output_of("pools", POOLS)
+
+    def pinned(table: Table) -> DataFrame:
+        return job.lake.read(table, pools.note["inputs"].get(table.name))
+
+    now, lineup = job.as_of.timestamp(), registry.lineup(job.db)
+    scoring = Scoring(
+        plan=Plan.of(job.settings, now),
+        now=now,
+        active_since=now - job.settings.active_within.total_seconds(),
+        lineup=lineup,
+        rankers=tuple(
+            fastest(Model.decode(arm.artifact) if arm.artifact else None) for arm in lineup.arms
+        ),
+        boosts=dict(job.db.execute(BOOSTS, [job.as_of]).fetchall()),
+    )
+    context = job.spark.sparkContext
+    shared, reports = context.broadcast(scoring), context.accumulator({}, _ByTile())
+    rows = members(
+        job.lake.read(POOLS, pools.version), *map(pinned, (PROFILES, BEHAVIOUR, SEEN, BLOCKS))
+    )
+    tiles = rows.repartitionById(max(pools.note["tiles"], 1), "tile").groupBy("tile")
+    scored = tiles.applyInArrow(lambda tile: _task(tile, shared, reports), SHORTLISTS.schema)
+    models = [arm.version for arm in lineup.arms]
+    job.lake.overwrite(SHORTLISTS, scored, note=pools.note | {"models": models})
+    job.counts.update(models=models, **_summary(list(reports.value.values())))
+
+
+def members(
+    pools: DataFrame, profiles: DataFrame, behaviour: DataFrame, seen: DataFrame, blocks: DataFrame
+) -> DataFrame:
+    """Each pool's people, with the columns of `People`. Only a viewer brings their history."""
+    people = profiles.where("visible").select(*PROFILE_COLUMNS).join(behaviour, "id", "left")
+    standing = blocks.where("active").select("blocker", "blocked")
+    either_way = standing.union(standing.select("blocked", "blocker")).toDF("id", "other")
+    blocked = either_way.groupBy("id").agg(F.collect_list("other").alias("blocked"))
+    history = seen.select("id", "seen", "admirers").join(blocked, "id", "full")
+    described = pools.join(people.join(history, "id", "left"), "id", "inner")
+    return described.withColumns(
+        {name: F.when(F.col("is_viewer"), F.col(name)) for name in ("seen", "admirers", "blocked")}
+    )
+
+
+def _task(
+    tile: pa.Table, scoring: Broadcast[Scoring], reports: Accumulator[dict[int, TileReport]]
+) -> pa.Table:
+    started, left_after = time.process_time(), Counter[str]()
+    parts = list(score_tile(tile.sort_by("id"), scoring.value, left_after))
+    report = TileReport(sum(map(len, parts)), time.process_time() - started, left_after)
+    reports.add({tile["tile"][0].as_py(): report})
+    return pa.concat_tables(parts)
+
+
+def score_tile(tile: pa.Table, scoring: Scoring, left_after: Counter[str]) -> Iterator[pa.Table]:
+    """The shortlists of each arm's viewers."""
+    people = to_people(tile, scoring.now)
+    if scoring.boosts:
+        people.boost[:] = [scoring.boosts.get(person, 1) for person in people.id.tolist()]
+    viewers = people[np.flatnonzero(tile["is_viewer"].to_numpy())]
+    if len(viewers):
+        audience = np.count_nonzero(people.last_active_at >= scoring.active_since)
+        first_look = survey(viewers, people, scoring.rankers[0], scoring.plan, int(audience))
+        people.demand[:] = first_look.demand
+        left_after.update(first_look.left_after)
+    arms = scoring.lineup.arm_of(viewers.id)
+    for arm, ranker in enumerate(scoring.rankers):
+        own = viewers[np.flatnonzero(arms == arm)]
+        yield pa.table(
+            {
+                "viewer": own.id,
+                "version": own.version,
+                "model_version": np.full(len(own), scoring.lineup.arms[arm].version, np.int32),
+                "arm": np.full(len(own), arm, np.int16),
+                "cards": to_binary(shortlists(own, people, ranker, scoring.plan)),
+            }
+        )
+
+
+def _summary(tiles: list[TileReport]) -> dict[str, Any]:
+    """The balance of the tiles, and the share of all pooled pairs that each filter drops."""
+    if not tiles:
+        return {"viewers": 0}
+    left = Counter[str]()
+    for tile in tiles:
+        left.update(tile.left_after)
+    seconds = [tile.seconds for tile in tiles]
+    return {
+        "viewers": sum(tile.viewers for tile in tiles),
+        "tile_seconds": {"mean": round(float(np.mean(seconds)), 2), "max": round(max(seconds), 2)},
+        "eligible_pairs": left["seen"],
+        "dropped": {
+            name: round((left[before] - left[name]) / max(left["pool"], 1), 4)
+            for before, name in pairwise(left)
+        },
+    }

@@ -1,0 +1,120 @@
+"""The geometry of `pools`, in NumPy: cutting H3 cells into tiles, and sampling their pools."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import h3.api.basic_int as h3
+import numpy as np
+from scipy.spatial import KDTree
+
+from features import hashing
+from features.geo import AREA_RESOLUTION, EARTH_RADIUS_KM
+from features.ragged import Array, Ragged
+from features.vocabulary import MAX_DISTANCE_KM
+
+SUITED = 0.2  # about the share of neighbours whom gender and age allow
+VIEWER_WORK = 250  # what a viewer costs apart from scoring, in pairs
+SLACK_KM = 0.01  # so that rounding never drops someone on the very edge of a radius
+NEAR_KM = 5  # a sampled pool takes from a cell this far away a quarter of what it takes at home
+
+
+@dataclass(frozen=True)
+class Census:
+    """Who lives where. A row per inhabited cell, in H3 order, which keeps neighbours together."""
+
+    cell: Array
+    point: Array  # cell x 3, in km from the Earth's centre: chords are never longer than arcs
+    people: Array
+    viewers: Array
+    radius: Array  # the widest among the cell's people
+    reaching: Array  # by whole km: the share of all people whose radius is at least that
+    mean_weight: float  # of the weights that `draw` is given
+
+    @cached_property
+    def area(self) -> Array:
+        return np.array([h3.cell_to_parent(cell, AREA_RESOLUTION) for cell in self.cell.tolist()])
+
+    @cached_property
+    def neighbours(self) -> Array:
+        """About how many people are within both radii of someone in each cell."""
+        _, first, area = np.unique(self.area, return_index=True, return_inverse=True)
+        tree = KDTree(self.point[first])
+        near = tree.sparse_distance_matrix(tree, MAX_DISTANCE_KM, output_type="ndarray")
+        mutual = self.reaching[near["v"].astype(int)] ** 2
+        return np.bincount(near["i"], np.bincount(area, self.people)[near["j"]] * mutual)[area]
+
+
+@dataclass(frozen=True)
+class Tiling:
+    """Lay the cells' work end to end, and cut it into equal lengths.
+
+    That splits a dense cell among several tiles, and merges sparse cells into one.
+    """
+
+    census: Census
+    bounds: Array  # where each cell's work starts, in tiles; then where the last one's ends
+    count: int
+    work: float  # of one tile, in pairs
+    cap: int
+    seed: int
+
+    @classmethod
+    def cut(cls, census: Census, tile_pairs: int, budget: int, cap: int, seed: int) -> "Tiling":
+        scored = np.minimum(SUITED * np.minimum(census.neighbours, cap), budget or np.inf)
+        ends = np.cumsum(census.viewers * (VIEWER_WORK + scored))
+        count = int(min(np.ceil(ends[-1] / tile_pairs), census.viewers.sum()))
+        work = float(ends[-1] / count)
+        return cls(census, np.concatenate([[0], ends / work]), count, work, cap, seed)
+
+    def tile_of(self, ids: Array, cells: Array) -> Array:
+        """Each viewer's tile."""
+        row = np.searchsorted(self.census.cell, cells)
+        start, end = self.bounds[row], self.bounds[row + 1]
+        along = start + (end - start) * hashing.uniform(ids, self.seed)
+        return np.minimum(along.astype(np.int32), self.count - 1)
+
+    def home(self, tile: int) -> Array:
+        """The census rows in which the tile's viewers can live."""
+        overlaps = (self.bounds[:-1] <= tile + 1) & (self.bounds[1:] >= tile)
+        return np.flatnonzero(overlaps & (self.census.viewers > 0))
+
+    def reach(self, tile: int) -> tuple[Array, Array, Array]:
+        """The census rows that feed the tile's pool: each with its distance, and its `stride`."""
+        census, home = self.census, self.home(tile)
+        points, radius = census.point[home], census.radius[home].max() + SLACK_KM
+        low, high = points.min(axis=0) - radius, points.max(axis=0) + radius
+        rows = np.flatnonzero(((census.point >= low) & (census.point <= high)).all(axis=1))
+        km, _ = KDTree(points).query(census.point[rows], distance_upper_bound=radius)
+        within = km <= census.radius[rows] + SLACK_KM
+        rows, km = rows[within], np.maximum(km[within] - SLACK_KM, 0)
+        return rows, km, self._strides(rows, km)
+
+    def _strides(self, rows: Array, km: Array) -> Array:
+        """Thin an oversized pool to the cap: far cells most, and sparse country least."""
+        census = self.census
+        offered = census.people[rows] * census.reaching[np.ceil(km).astype(int)]
+        if offered.sum() <= self.cap:
+            return np.ones(len(rows))
+        claim = 1 / ((1 + km / NEAR_KM) ** 2 * np.sqrt(census.neighbours[rows]))
+        low, high = 1e-9, 1e12
+        for _ in range(40):
+            scale = np.sqrt(low * high)
+            is_over = (offered * np.minimum(1, scale * claim)).sum() > self.cap
+            low, high = (low, scale) if is_over else (scale, high)
+        return np.maximum(1, census.mean_weight / (low * claim))
+
+
+def draw(starts: Array, ends: Array, weights: Array, strides: Array, offsets: Array) -> Ragged:
+    """Systematic samples, at a cost that follows their size and not the crowd's.
+
+    Lay the people's whole-number weights end to end. Sample i takes whoever stands at every
+    `strides[i]`th unit between rows `starts[i]` and `ends[i]`, so a stride of 1 takes them all.
+    """
+    edges = np.concatenate([[0], np.cumsum(weights)])
+    counts = np.ceil((edges[ends] - edges[starts]) / strides - offsets).astype(np.int64)
+    sample = np.repeat(np.arange(len(counts)), counts)
+    nth = np.arange(len(sample)) - (np.cumsum(counts) - counts)[sample]
+    units = edges[starts][sample] + ((nth + offsets[sample]) * strides[sample]).astype(np.int64)
+    rows = np.minimum(np.searchsorted(edges, units, "right") - 1, ends[sample] - 1)
+    is_first = (nth == 0) | (rows != np.roll(rows, 1))
+    return Ragged.from_lengths(rows[is_first], np.bincount(sample[is_first], minlength=len(counts)))
