@@ -29,6 +29,10 @@ def words_for(swipes: Array) -> Array:
     return np.where(swipes > 0, words, 0).astype(np.int64)
 
 
+def empty(words: Array) -> Ragged:
+    return Ragged.from_lengths(np.zeros(words.sum(), np.uint64), words)
+
+
 def add(filters: Ragged, ids: Ragged) -> None:
     """Put each list of ids into the filter of the same row."""
     values, rows = ids.flatten()

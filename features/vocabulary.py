@@ -33,6 +33,7 @@ class Source(IntEnum):
     LIKER = 3
     NEWCOMER = 4
     RESERVED = 5
+    BOOSTED = 6
 
 
 MIN_AGE = 18

@@ -3,8 +3,7 @@
 Ranking by the chance of a match sends everyone to the same few people, who cannot answer them
 all. A candidate's *demand* is the matches that all decks together offer them, where a card at
 rank k is looked at with chance 1/k. A card is worth its match chance, less the chance that the
-like drowns in that demand. Demand and ranks depend on each other, so a few damped rounds
-settle them. The rule needs calibrated probabilities.
+like drowns in that demand. The rule needs calibrated probabilities.
 """
 
 import numpy as np
@@ -14,9 +13,6 @@ from features.ragged import Array, Ragged
 from features.vocabulary import Source
 from models.plan import Plan
 
-ROUNDS = 4
-STEP = 0.1  # larger steps swing demand from one crowd of candidates to another
-
 # One entry of a shortlist or a deck.
 CARD = np.dtype(
     [
@@ -24,7 +20,7 @@ CARD = np.dtype(
         ("like", "<f4"),  # the chance that the viewer likes the candidate
         ("liked_back", "<f4"),  # 1 for an admirer
         ("weight", "<f4"),  # the candidate's boost, times the day's jitter
-        ("demand", "<f4"),  # on the candidate, as best known so far
+        ("demand", "<f4"),  # on the candidate, as their tile estimated it
         ("source", "u1"),
     ]
 )
@@ -46,13 +42,13 @@ def known_demand(people: People) -> Array:
     return demand
 
 
-def order(shortlists: Ragged, plan: Plan) -> Array:
+def order(shortlists: Ragged, demand: Array, plan: Plan) -> Array:
     """Viewer x place: the index in `shortlists.values` of the card there, or -1.
 
-    Decks run best first, but for the reserved places.
+    `demand` has a figure for each card. Decks run best first, but for the reserved places.
     """
     cards, lengths = shortlists.values, shortlists.lengths[:, None]
-    value = worth(cards["like"], cards["liked_back"], cards["weight"], cards["demand"], plan)
+    value = worth(cards["like"], cards["liked_back"], cards["weight"], demand, plan)
     rank = np.arange(max(plan.deck_size, lengths.max(initial=0)))
     is_card = rank < lengths
     if not len(cards):
@@ -85,19 +81,3 @@ def _promote(reserved: Array, places: Array) -> Array:
     due = np.minimum(np.nonzero(reserved)[1], places.take(nth[reserved], mode="clip"))
     others_ahead[reserved] = due - nth[reserved] - 0.5
     return _falling(len(rank) - others_ahead)
-
-
-def offers(cards: Array, order: Array) -> Array:
-    """What each card adds to its candidate's demand. An admirer has answered already."""
-    attention = np.zeros(len(cards) + 1, np.float32)  # empty places write to the spare one
-    attention[order] = 1 / np.arange(1, order.shape[1] + 1)
-    return cards["like"] * cards["liked_back"] * attention[:-1] * (cards["source"] != Source.LIKER)
-
-
-def arrange(shortlists: Ragged, plan: Plan) -> Array:
-    """A row of `deck_size` cards per viewer, padded with zeros."""
-    return np.append(shortlists.values, np.zeros(1, CARD))[order(shortlists, plan)]
-
-
-def next_demand(demand: Array, offered: Array) -> Array:
-    return ((1 - STEP) * demand + STEP * offered).astype(np.float32)

@@ -15,7 +15,7 @@ from features import behaviour, bloom, eligibility
 from features.people import People, per_person
 from features.ragged import Array, Ragged
 from features.vocabulary import Source
-from models.allocation import CARD, arrange, known_demand, worth
+from models.allocation import CARD, known_demand, order, worth
 from models.plan import QUANTILES, Plan
 from models.rankers import Ranker
 
@@ -49,8 +49,12 @@ class Pairs:
 
 
 def build_decks(viewers: People, candidates: People, ranker: Ranker, plan: Plan) -> Array:
-    """A row of `allocation.CARD`s per viewer, arranged by the demand that the candidates carry."""
-    return arrange(shortlists(viewers, candidates, ranker, plan), plan)
+    """A row of `allocation.CARD`s per viewer, filled up with zeros.
+
+    Decks are arranged by the demand that the candidates carry, which the batch has settled.
+    """
+    cards = shortlists(viewers, candidates, ranker, plan)
+    return np.append(cards.values, np.zeros(1, CARD))[order(cards, cards.values["demand"], plan)]
 
 
 def shortlists(viewers: People, candidates: People, ranker: Ranker, plan: Plan) -> Ragged:
@@ -76,8 +80,8 @@ def by_id(people: People) -> People:
 
 def blocks(viewers: People) -> Iterator[Array]:
     """Rows of viewers who are alike, and so rule out much the same candidates."""
-    order = np.lexsort((viewers.id, viewers.age, viewers.interested_in, viewers.gender))
-    return (order[start : start + BLOCK] for start in range(0, len(order), BLOCK))
+    rows = np.lexsort((viewers.id, viewers.age, viewers.interested_in, viewers.gender))
+    return (rows[start : start + BLOCK] for start in range(0, len(rows), BLOCK))
 
 
 def eligible_pairs(

@@ -44,9 +44,11 @@ def _ingest_swipes(job: Job) -> None:
     }
     with _changes(job, SWIPES, computed) as swipes:
         if swipes is not None:
-            # A swipe's revision has one day, so only files with these days can hold a repeat.
+            # The day is part of the key, since a pruned pass can be made again as revision 1.
+            # Naming the range lets Delta skip the files of other days.
             first, last = swipes.agg(F.min("day"), F.max("day")).collect()[0]
-            on = f"old.day BETWEEN '{first}' AND '{last}' AND {_same('swiper', 'target', 'revision')}"
+            key = _same("swiper", "target", "revision", "day")
+            on = f"{key} AND old.day BETWEEN '{first}' AND '{last}'"
             _upsert(job, SWIPES, swipes, on, update=False)
 
 

@@ -46,6 +46,9 @@ class Job:
         self.as_of = datetime.fromisoformat(commit.note["as_of"])
         return commit
 
+    def has_started_since(self, name: str, moment: datetime) -> bool:
+        return bool(self.db.execute(SQL["started_since"], {"job": name, "since": moment}).rowcount)
+
     def last_counts(self, name: str) -> dict[str, Any]:
         """The counts of a job's last run that succeeded."""
         row = self.db.execute(SQL["last_counts"], {"job": name}).fetchone()

@@ -23,3 +23,6 @@ WHERE id = %(id)s;
 
 -- name: last_counts
 SELECT counts FROM job_runs WHERE job = %(job)s AND state = 'succeeded' ORDER BY id DESC LIMIT 1;
+
+-- name: started_since
+SELECT FROM job_runs WHERE job = %(job)s AND started_at > %(since)s LIMIT 1;

@@ -1,7 +1,7 @@
 """Check a run's decks, then write them to Redis from the executors.
 
 Each write is one script call that refuses to replace a fresher deck, so a retried task and a
-slow run are both harmless. The job also publishes what live builds need to score as it did.
+slow run are both harmless. The job also publishes the demand figures, for live builds.
 """
 
 import math
@@ -20,7 +20,6 @@ from infra.store.postgres import connect, load_queries
 from infra.store.redis import connect_redis
 from spark_jobs import quality
 from spark_jobs.arrow import per_batch, to_ragged
-from spark_jobs.behaviour import BEHAVIOUR
 from spark_jobs.job import Job
 from spark_jobs.tables import DECKS, DEMAND
 
@@ -33,19 +32,13 @@ def run(job: Job) -> None:
     commit = job.output_of("allocate", DECKS)
     decks = job.lake.read(DECKS, commit.version)
     job.counts.update(figures(decks), models=commit.note["models"])
-    if job.counts["decks"] != commit.note["viewers"]:
-        raise MatchdeckError(
-            f"{commit.note['viewers']} viewers got {job.counts['decks']} decks, so none was loaded."
-            " Run `matchdeck run decks` again."
-        )
-    if not job.options.force and (found := quality.surprises(job.counts, job.last_counts("load"))):
+    found = quality.surprises(job.counts, commit.note["viewers"], job.last_counts("load"))
+    if found and not job.options.force:
         raise MatchdeckError(
             f"No deck was loaded: {'; '.join(found)}. If that is as it should be,"
             " run `matchdeck run load --force`."
         )
-    behaviour = job.lake.read(BEHAVIOUR, commit.note["inputs"].get(BEHAVIOUR.name))
-    features = behaviour.join(job.lake.read(DEMAND), "id", "full")
-    job.counts["published"] = _write(features, partial(_publish, job.settings))
+    job.counts["published"] = _write(job.lake.read(DEMAND), partial(_publish, job.settings))
     filled = decks.where(F.col("mean_like").isNotNull())
     job.counts["loaded"] = _write(filled, partial(_load, job.settings, job.as_of.timestamp()))
 

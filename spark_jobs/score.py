@@ -66,8 +66,11 @@ class _ByTile(AccumulatorParam[dict[int, TileReport]]):
 def run(job: Job) -> None:
     pools = job.output_of("pools", POOLS)
 
+    # The versions that the pools were made from, unless an erasure may have removed their files.
+    versions = {} if job.has_started_since("maintain", job.as_of) else pools.note["inputs"]
+
     def pinned(table: Table) -> DataFrame:
-        return job.lake.read(table, pools.note["inputs"].get(table.name))
+        return job.lake.read(table, versions.get(table.name))
 
     now, lineup = job.as_of.timestamp(), registry.lineup(job.db)
     scoring = Scoring(

@@ -97,7 +97,7 @@ def _fold_batch(batch: pa.RecordBatch) -> dict[str, Any]:
     old, swiped = to_ragged(batch["seen"], "<u8"), to_ragged(batch["swiped"], "<i8")
     swipes = batch["swipes"].fill_null(0).to_numpy() + swiped.lengths
     words = np.where(old.lengths > 0, old.lengths, bloom.words_for(swipes))
-    filters = Ragged.from_lengths(np.zeros(words.sum(), np.uint64), words)
+    filters = bloom.empty(words)
     filters.values[np.repeat(old.lengths > 0, words)] = old.values
     bloom.add(filters, swiped)
 

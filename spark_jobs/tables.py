@@ -18,7 +18,7 @@ PROFILES = Table("profiles", _PROFILE, people=("id",))
 PROFILE_HISTORY = Table("profile_history", _PROFILE, people=("id",), statistics=("ingested_at",))
 
 # One row per decision or undo (decision 0); the highest revision of a swipe stands.
-# Unique: (swiper, target, revision). `batch` is the table version that added the row, so
+# Unique: (swiper, target, revision, day). `batch` is the table version that added the row, so
 # `batch > v` reads what is new since version v.
 SWIPES = Table(
     "swipes",
@@ -65,5 +65,3 @@ DECKS = Table(
     """,
     people=("viewer",),
 )
-
-ALL = (PROFILES, PROFILE_HISTORY, SWIPES, BLOCKS, SEEN, POOLS, SHORTLISTS, DEMAND, DECKS)

@@ -1,0 +1,56 @@
+"""Every policy, from the same start, in markets drawn from several seeds."""
+
+from collections.abc import Iterable
+from copy import deepcopy
+from datetime import UTC, datetime
+
+import numpy as np
+from scipy import stats
+
+from features.ragged import Array
+from matchdeck.demo import population
+from matchdeck.demo.tastes import Tastes
+from matchdeck.simulation.market import Market
+from matchdeck.simulation.policies import POLICIES, nearest_first
+from models import examples, fitting
+from models.rankers import fastest, simple_order
+
+START = datetime(2027, 1, 1, tzinfo=UTC)
+WARM_UP_DAYS = 3
+
+
+def warmed_up(people: int, seed: int, place: str = "Lyon") -> tuple[Market, Array]:
+    """A market after its first days, which have no model, and their swipes as examples."""
+    crowd = population.generate(people, seed=seed, place=place, now=START)
+    market = Market(Tastes(crowd, seed), seed)
+    days = [market.play_day(nearest_first, simple_order) for _ in range(WARM_UP_DAYS)]
+    return market, examples.in_order(np.concatenate(days))
+
+
+def compare(people: int, days: int, seed: int) -> dict[str, dict[str, float]]:
+    """What each policy makes of the days after the warm-up, all with one trained model."""
+    start, swipes = warmed_up(people, seed)
+    ranker = fastest(fitting.fit(swipes, fitting.choose(swipes)))
+    results = {}
+    for name, policy in POLICIES.items():
+        market = deepcopy(start)
+        for _ in range(days):
+            market.play_day(policy, ranker)
+        matches = market.matches() - start.matches()
+        results[name] = {
+            "matches": float(matches.sum() / 2),
+            "gini": gini(matches),
+            "with_none": float(np.mean(matches == 0)),
+        }
+    return results
+
+
+def gini(amounts: Array) -> float:
+    ranks = 2 * np.arange(len(amounts)) + 1 - len(amounts)
+    return float(ranks @ np.sort(amounts) / (len(amounts) * max(amounts.sum(), 1e-12)))
+
+
+def interval(samples: Iterable[float]) -> tuple[float, float]:
+    """The mean, and the half-width of its 95% interval."""
+    values = np.fromiter(samples, float)
+    return float(values.mean()), float(stats.sem(values) * stats.t.ppf(0.975, len(values) - 1))

@@ -1,0 +1,98 @@
+"""A closed loop: people log in, answer likes and swipe, and tomorrow's decks learn from it.
+
+Decisions come from hidden tastes. A ranker sees only profiles and past swipes.
+"""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from features import behaviour, bloom
+from features.behaviour import DAY
+from features.ledger import Ledger
+from features.people import People
+from features.ragged import Array, Ragged
+from matchdeck.demo.tastes import Tastes
+from matchdeck.simulation.people import profile_columns
+from matchdeck.simulation.policies import Policy
+from models import examples
+from models.plan import Plan
+from models.rankers import Ranker
+
+LOGIN_CHANCE = 0.6  # each day
+SWIPES_A_VISIT = 67  # the mean of a geometric draw: 2 billion swipes a day by 30 million people
+LIKE_LASTS_DAYS = 3  # in the list of likes; after that only a deck can lead to a match
+
+SWIPE = np.dtype([("swiper", "i8"), ("target", "i8"), ("liked", "?"), ("day", "i8")])
+
+
+@dataclass
+class Market:
+    """People are named by their index in the population."""
+
+    tastes: Tastes
+    seed: int
+    swipes: Array = field(default_factory=lambda: np.empty(0, SWIPE))
+
+    def __post_init__(self) -> None:
+        self.columns = profile_columns(self.tastes.people)
+        self.count = len(self.tastes.people)
+        self.ledger = Ledger(self.columns["id"])
+        self.day = int(self.tastes.people.now.astype(int)) // DAY + 1
+
+    def play_day(self, policy: Policy, ranker: Ranker) -> Array:
+        """Returns the day's swipes as training examples."""
+        # Who comes and how long they stay is the same under every policy.
+        random = np.random.default_rng([self.seed, self.day])
+        visitors = np.flatnonzero(random.random(self.count) < LOGIN_CHANCE)
+        patience = random.geometric(1 / SWIPES_A_VISIT, len(visitors))
+        people = self.people()
+        decks = policy(people[visitors], people, ranker, Plan(seed=self.day))
+        read = Ragged(decks.values, decks.starts, np.minimum(decks.ends, decks.starts + patience))
+        cards, rows = read.flatten()
+
+        looks = np.concatenate(
+            [self._answers(visitors, random), self._key(visitors[rows], cards["id"] - 1)]
+        )
+        swipers, targets = np.divmod(np.unique(looks), self.count)
+        liked = random.random(len(swipers)) < self.tastes.like_probability(swipers, targets)
+        today = np.rec.fromarrays([swipers, targets, liked, np.full(len(liked), self.day)], SWIPE)
+        self.swipes = np.concatenate([self.swipes, today])
+        described = examples.describe(people[swipers], people[targets], liked)
+        self.ledger.add(swipers, targets, liked)
+        self.ledger.close(self.day)
+        self.columns["last_active_at"][visitors] = (self.day + 0.5) * DAY
+        self.day += 1
+        return described
+
+    def people(self) -> People:
+        """Everyone, as the batch would know them this morning."""
+        by_swiper = self.swipes[np.argsort(self.swipes["swiper"], kind="stable")]
+        counts = np.bincount(by_swiper["swiper"], minlength=self.count)
+        seen = bloom.empty(bloom.words_for(counts))
+        bloom.add(seen, Ragged.from_lengths(by_swiper["target"] + 1, counts))
+        states = behaviour.encode(self.ledger.states.copy())
+        return People({**self.columns, "behaviour": states, "seen": seen}, self.day * DAY)
+
+    def matches(self) -> Array:
+        """Each person's count."""
+        likes = self.swipes[self.swipes["liked"]]
+        given = self._key(likes["swiper"], likes["target"])
+        is_mutual = np.isin(self._key(likes["target"], likes["swiper"]), given)
+        return np.bincount(likes["swiper"][is_mutual], minlength=self.count)
+
+    def _answers(self, visitors: Array, random: np.random.Generator) -> Array:
+        """The waiting likes that visitors look at: their favourite surely, the nth with 1/n."""
+        swipes = self.swipes
+        likes = swipes[swipes["liked"] & (swipes["day"] >= self.day - LIKE_LASTS_DAYS)]
+        answered = self._key(swipes["swiper"], swipes["target"])
+        waits = ~np.isin(self._key(likes["target"], likes["swiper"]), answered)
+        likes = likes[waits & np.isin(likes["target"], visitors)]
+        appeal = self.tastes.like_probability(likes["target"], likes["swiper"])
+        likes = likes[np.lexsort((-appeal, likes["target"]))]
+        place = 1 + np.arange(len(likes)) - np.searchsorted(likes["target"], likes["target"])
+        likes = likes[random.random(len(likes)) < 1 / place]
+        return self._key(likes["target"], likes["swiper"])
+
+    def _key(self, swipers: Array, targets: Array) -> Array:
+        return swipers * self.count + targets

@@ -1,0 +1,62 @@
+"""Ways of ordering decks. Each goes through the real builder; they differ in what they score."""
+
+from collections.abc import Callable
+from copy import copy
+from dataclasses import replace
+
+import numpy as np
+
+from features import catalog, eligibility
+from features.people import People
+from features.ragged import Array, Ragged
+from models.builder import shortlists
+from models.demand import allocate
+from models.plan import Plan
+from models.rankers import Ranker
+from models.survey import survey
+
+Policy = Callable[[People, People, Ranker, Plan], Ragged]
+"""From viewers, candidates, the trained ranker and the day's plan, to each viewer's cards."""
+
+
+def ours(viewers: People, candidates: People, ranker: Ranker, plan: Plan) -> Ragged:
+    """What the `score` and `allocate` jobs do, for a market that is one tile."""
+    first_look = survey(viewers, candidates, ranker, plan, audience=len(viewers))
+    candidates.everyone.demand[candidates.rows] = first_look.demand
+    return allocate(shortlists(viewers, candidates, ranker, plan), plan)
+
+
+def match_probability(viewers: People, candidates: People, ranker: Ranker, plan: Plan) -> Ragged:
+    plain = replace(plan, congestion=0, jitter=0, reserved_every=0)
+    return allocate(shortlists(viewers, candidates, ranker, plain), plain)
+
+
+def like_probability(viewers: People, candidates: People, ranker: Ranker, plan: Plan) -> Ragged:
+    """The builder also asks for the chance of being liked back; this policy answers "certain"."""
+    twins = copy(viewers.everyone)
+    twins.everyone = twins
+
+    def one_way(a: People, b: People) -> Array:
+        return ranker(a, b) if a.everyone is twins else np.ones(len(a), np.float32)
+
+    return match_probability(twins[viewers.rows], candidates, one_way, plan)
+
+
+def most_popular(viewers: People, candidates: People, _: Ranker, plan: Plan) -> Ragged:
+    like_rate = catalog.FEATURES["candidate_like_rate"]
+    return like_probability(viewers, candidates, lambda a, b: np.exp(like_rate.values(a, b)), plan)
+
+
+def nearest_first(viewers: People, candidates: People, _: Ranker, plan: Plan) -> Ragged:
+    """People in one cell are equally near; the day's draws break the ties."""
+
+    def nearness(a: People, b: People) -> Array:
+        return 1 / (1 + eligibility.distance_km(a, b) + 1e-4 * plan.draws(a, b)[0])
+
+    return like_probability(viewers, candidates, nearness, plan)
+
+
+POLICIES: dict[str, Policy] = {
+    policy.__name__: policy
+    for policy in (nearest_first, most_popular, like_probability, match_probability, ours)
+}
