@@ -65,3 +65,5 @@ DECKS = Table(
     """,
     people=("viewer",),
 )
+
+ALL = (PROFILES, PROFILE_HISTORY, SWIPES, BLOCKS, SEEN, POOLS, SHORTLISTS, DEMAND, DECKS)
