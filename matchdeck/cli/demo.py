@@ -76,6 +76,8 @@ def _serve(settings: "Settings", port: int, subjects: list[str]) -> None:
         typer.echo("Ctrl-C stops the server, and `matchdeck down` the stores.")
         _announce(settings, url, subjects)
 
+    if "log_level" not in settings.model_fields_set:  # keep the address the last thing on screen
+        settings = settings.model_copy(update={"log_level": "warning"})
     server.run(settings, HOST, port, extend=site.extend, announce=announce)
 
 

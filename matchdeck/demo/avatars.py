@@ -4,8 +4,8 @@ from random import Random
 
 from features.vocabulary import Gender
 
-SKINS = ("#fbd9c0", "#f3c6a5", "#e5ab83", "#cf9166", "#a96e4a", "#85523a")
-HAIR = ("#241a1f", "#35241f", "#573426", "#7d482b", "#b5582b", "#d9a554")
+SKINS = ("#fbd9c0", "#f3c6a5", "#e5ab83", "#cf9166", "#a96e4a", "#8f5a3e")  # lightest first
+HAIR = ("#241a1f", "#35241f", "#573426", "#7d482b", "#b5582b", "#d9a554")  # darkest first
 CLOTHES = ("#27304f", "#fff6ea", "#c9424f", "#1f6f6b", "#f0b23e", "#5b4b9a", "#22222b")
 SKIES = (
     ("#ffd3a8", "#ff8f8f"), ("#bfe9e0", "#62b6b7"), ("#ddd0ff", "#9a8cf0"),
@@ -59,7 +59,9 @@ MOUTHS = (
 def portrait(person: int, gender: Gender) -> str:
     """An SVG image, 4 by 5."""
     random = Random(person)
-    skin, hair, clothes = random.choice(SKINS), random.choice(HAIR), random.choice(CLOTHES)
+    tone = random.randrange(len(SKINS))
+    skin, hair = SKINS[tone], random.choice(HAIR[: max(2, len(HAIR) - tone * tone // 2)])
+    clothes = random.choice(CLOTHES)
     (top, bottom), (behind, in_front) = random.choice(SKIES), random.choice(STYLES[gender])
     beard = BEARD if gender == Gender.man and random.random() < 0.45 else ""
     return f"""<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 400 500" stroke-linecap="round">
