@@ -48,6 +48,12 @@ def measure(test: Array, chances: Array) -> dict[str, Any]:
     }
 
 
+def measure_rival(test: Array, theirs: Array, ours: Array) -> dict[str, Any]:
+    """With the 95% margin of the difference in log loss, which pairing the swipes keeps narrow."""
+    gaps = metrics.losses(test["liked"], theirs) - metrics.losses(test["liked"], ours)
+    return {**measure(test, theirs), "margin": 1.96 * float(gaps.std()) / len(gaps) ** 0.5}
+
+
 def plots(
     model: Model, earlier: Array, test: Array, chances: Array, current: Array
 ) -> dict[str, Any]:

@@ -61,9 +61,6 @@ def parameters(swipes: int) -> dict[str, Any]:
         "num_leaves": int(np.clip(swipes**0.5 / 24, 4, 31)),
         "min_data_in_leaf": int(np.clip(swipes**0.5, 20, 500)),
         "lambda_l2": 30,
-        "bin_construct_sample_cnt": 50_000,
-        "deterministic": True,
-        "force_row_wise": True,
     }
 
 
@@ -77,6 +74,9 @@ def _boost(
     chosen = {
         **parameters(len(examples)),
         "monotone_constraints": _trends(examples).tolist(),
+        "bin_construct_sample_cnt": 50_000,
+        "deterministic": True,
+        "force_row_wise": True,
         "num_threads": threads_for(len(examples)),
         "verbose": -1,
     }

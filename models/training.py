@@ -69,7 +69,7 @@ def train(examples: Array, rivals: Mapping[int, Trained], serving: int = SIMPLE_
         "against": serving,
         "rivals": {
             str(SIMPLE_ORDER): evaluation.measure_order(test, test["simple_order"]),
-            **{str(version): evaluation.measure(test, own) for version, own in theirs.items()},
+            **{str(v): evaluation.measure_rival(test, own, chances) for v, own in theirs.items()},
         },
         "plots": evaluation.plots(trained.model, earlier, test, chances, current),
     }

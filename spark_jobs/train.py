@@ -4,23 +4,17 @@ A model that loses, and a lake with too few swipes, are outcomes and not failure
 """
 
 import os
-from collections.abc import Iterable
 from contextlib import suppress
-from functools import partial
-
-import pyarrow as pa
 
 from infra.settings import Settings
 from infra.store import registry
-from infra.store.postgres import Connection, connect, load_queries
+from infra.store.postgres import Connection
 from models import training
 from models.model import MissingFeatureError, Model
 from spark_jobs import tracking, training_set
-from spark_jobs.behaviour import BEHAVIOUR
 from spark_jobs.job import Job
 
 WRITES = ()
-SQL = load_queries(__file__, "train.sql")
 RIVALS = 10  # the newest versions, measured on the same swipes for `model compare`
 
 
@@ -38,8 +32,6 @@ def run(job: Job) -> None:
         job.counts["verdict"] = f"Too few swipes in the training window to train on: {reason}."
         return
 
-    # Live builds and `model predict` read behaviour from Postgres, and no load may have run yet.
-    job.lake.read(BEHAVIOUR).mapInArrow(partial(_publish, settings), "id bigint").collect()
     card, trained = outcome.card, outcome.trained
     card["data"].update(as_of=job.as_of.isoformat(), tables=job.lake.versions_read)
     with registry.changing(job.db) as lineup:
@@ -77,10 +69,3 @@ def _obstacle(settings: Settings, lineup: registry.Lineup, judged_against: int) 
     if lineup.arms[0].version != judged_against:
         return " The serving version changed during training."
     return ""
-
-
-def _publish(settings: Settings, batches: Iterable[pa.RecordBatch]) -> Iterable[pa.RecordBatch]:
-    with connect(settings) as db:
-        for people in batches:
-            db.execute(SQL["publish"], people.to_pydict())
-    return iter(())

@@ -47,6 +47,10 @@ class Version:
     state: str
 
 
+def name(version: int) -> str:
+    return "the simple order" if version == SIMPLE_ORDER else f"version {version}"
+
+
 def lineup(db: Connection, known: Lineup | None = None) -> Lineup:
     """What is serving now. If that is `known`, it costs one small query and returns `known`."""
     ((serving, trial, experiment, share),) = db.execute(SQL["lineup"])

@@ -1,0 +1,162 @@
+"""`matchdeck model`."""
+
+import json
+import sys
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from infra.errors import MatchdeckError
+from matchdeck.cli.common import ready_settings
+
+if TYPE_CHECKING:
+    from infra.store.postgres import Connection
+    from infra.store.registry import Lineup
+    from models.model import Model
+
+app = typer.Typer()
+group = typer.Typer(no_args_is_help=True, help="Inspect trained models, and choose which serves.")
+app.add_typer(group, name="model")
+
+AsJson = Annotated[bool, typer.Option("--json", help="Print only JSON.")]
+Version = Annotated[int, typer.Argument(help="A number from `matchdeck model list`.")]
+REBUILT = "Each deck is rebuilt when it is next read; `matchdeck run decks` rebuilds all at once."
+
+
+@group.command("list")
+def list_versions(as_json: AsJson = False) -> None:
+    """List every trained version, with its results on its own test swipes."""
+    from infra.store import registry
+    from matchdeck.report import summary
+
+    with connected() as db:
+        versions = registry.versions(db)
+    if as_json:
+        rows = [{**asdict(version), **version.card} for version in versions]
+        rows = [{key: row[key] for key in row if key not in ("card", "plots")} for row in rows]
+        typer.echo(json.dumps(rows, indent=2, default=datetime.isoformat))
+    elif versions:
+        print_table(summary.listing(versions))
+    else:
+        typer.echo("No model yet, so the simple order serves. Run `matchdeck run train`.")
+
+
+@group.command()
+def promote(version: Version) -> None:
+    """Serve this version to everyone. It ends a running experiment."""
+    from infra.store import registry
+
+    with connected() as db:
+        usable_model(db, version)
+        before = registry.promote(db, version)
+    if before.arms[0].version == version and not before.experiment:
+        typer.echo(f"Version {version} is serving already.")
+    else:
+        typer.echo(f"Version {version} is serving.{_ended(before)} {REBUILT}")
+
+
+@group.command()
+def rollback() -> None:
+    """Return to what served before this version. It ends a running experiment."""
+    from infra.store import registry
+
+    with connected() as db:
+        before = registry.roll_back(db)
+        now = registry.lineup(db).arms[0].version
+        typer.echo(
+            f"Rolled back from version {before.arms[0].version} to {registry.name(now)}."
+            f"{_ended(before)} {REBUILT}"
+        )
+        if now != registry.SIMPLE_ORDER:
+            usable_model(db, now)
+
+
+@group.command()
+def compare(a: Version, b: Version, as_json: AsJson = False) -> None:
+    """Show two versions' results on the same held-out swipes. Version 0 is the simple order."""
+    from matchdeck.report import summary
+
+    with connected() as db:
+        comparison = summary.compare(db, a, b)
+    if as_json:
+        typer.echo(json.dumps(asdict(comparison), indent=2))
+    else:
+        print_table(comparison.table())
+        typer.echo("\n".join(["", *comparison.remarks()]))
+
+
+@group.command()
+def predict(
+    pairs: Annotated[Path, typer.Argument(exists=True, dir_okay=False, help="CSV or Parquet.")],
+    version: Annotated[int | None, typer.Option(help="Default: the one that is serving.")] = None,
+    encoding: Annotated[str, typer.Option(help="Of a CSV file, such as cp1252.")] = "utf-8",
+) -> None:
+    """Print the chance of a like for each `swiper,target` row of a file, as CSV.
+
+    People are taken as they are now, with their behaviour as of the last `features` job.
+    """
+    from infra.store import registry
+    from matchdeck import predictions
+
+    with connected() as db:
+        if version is None and not (version := registry.lineup(db).arms[0].version):
+            raise MatchdeckError(
+                "No model is promoted. Run `matchdeck run train`, or pass --version."
+            )
+        predictions.write(db, usable_model(db, version), pairs, encoding, sys.stdout)
+
+
+@group.command()
+def report(
+    version: Annotated[
+        int | None, typer.Argument(help="Default: the one that is serving, or else the newest.")
+    ] = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="Default: under home, in reports.")
+    ] = None,
+) -> None:
+    """Write one self-contained HTML page about a version, and print its path."""
+    from infra.store.postgres import connect
+    from matchdeck.report import page
+
+    settings = ready_settings()
+    with connect(settings) as db:
+        chosen = page.choose(db, version)
+        html = page.render(db, chosen)
+    output = output or settings.home / "reports" / f"model-{chosen.version}.html"
+    output.parent.mkdir(parents=True, exist_ok=True)
+    output.write_text(html, encoding="utf-8")
+    typer.echo(output)
+
+
+def connected() -> "Connection":
+    from infra.store.postgres import connect
+
+    return connect(ready_settings())
+
+
+def usable_model(db: "Connection", version: int) -> "Model":
+    from infra.store import registry
+    from models.model import MissingFeatureError, Model
+
+    try:
+        return Model.decode(registry.artifact(db, version))
+    except MissingFeatureError as error:
+        raise MatchdeckError(
+            f"Version {version} cannot score: {error}. Restore it, or use another version."
+        ) from error
+
+
+def print_table(rows: Iterable[Sequence[str]]) -> None:
+    rows = list(rows)
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        typer.echo("  ".join(map(str.ljust, row, widths)).rstrip())
+
+
+def _ended(before: "Lineup") -> str:
+    return f" That ended experiment {before.experiment}." if before.experiment else ""
