@@ -13,13 +13,14 @@ from structlog.typing import EventDict, Processor
 
 from infra.settings import Settings
 
-# These log whole URLs, and a push URL holds a device token.
-QUIET = ("httpx", "httpcore", "hpack", "py4j")
+# Below warnings, these log whole URLs, and a push URL holds a device token.
+QUIET = ("httpx", "httpcore", "py4j")
+OURS = ("infra", "matchdeck", "serving", "spark_jobs")
 SECRETS = re.compile(
     r"(?<=://)[^/\s:@]*:[^/\s]*(?=@)"  # user:password in a URL
     r"|\beyJ[\w-]+\.[\w-]+\.[\w-]*"  # a JWT
-    r"|(?<=^DETAIL:  ).*",  # Postgres quotes the offending row
-    re.MULTILINE,
+    r"|(?<=^DETAIL:  ).*",  # Postgres quotes the offending row, which can span lines
+    re.MULTILINE | re.DOTALL,
 )
 
 
@@ -40,7 +41,11 @@ def configure_logging(settings: Settings) -> None:
     handler.setFormatter(
         structlog.stdlib.ProcessorFormatter(foreign_pre_chain=context, processors=_rendering())
     )
-    logging.basicConfig(handlers=[handler], level=settings.log_level.upper(), force=True)
+    # Libraries never go below info, where they would log headers, frames and queries' values.
+    level = logging.getLevelNamesMapping()[settings.log_level.upper()]
+    logging.basicConfig(handlers=[handler], level=max(level, logging.INFO), force=True)
+    for name in OURS:
+        logging.getLogger(name).setLevel(level)
     for name in QUIET:
         logging.getLogger(name).setLevel(logging.WARNING)
 
