@@ -41,18 +41,23 @@ class Job:
     def output_of(self, earlier_job: str, table: Table) -> Commit:
         """An earlier stage's last commit. This run carries on from its `as_of`."""
         commit = self.lake.last_note(table)
-        if commit is None:
+        if commit is None or not commit.note:  # an erasure empties the stages, and their notes
             raise MatchdeckError(f"Run `matchdeck run {earlier_job}` first.")
         self.as_of = datetime.fromisoformat(commit.note["as_of"])
         return commit
-
-    def has_started_since(self, name: str, moment: datetime) -> bool:
-        return bool(self.db.execute(SQL["started_since"], {"job": name, "since": moment}).rowcount)
 
     def last_counts(self, name: str) -> dict[str, Any]:
         """The counts of a job's last run that succeeded."""
         row = self.db.execute(SQL["last_counts"], {"job": name}).fetchone()
         return row[0] if row else {}
+
+
+@contextmanager
+def lake_lease(settings: Settings, *, alone: bool) -> Iterator[None]:
+    """Held through a sequence of jobs, so that `maintain` never removes files from under one."""
+    with connect(settings) as db:
+        db.execute(SQL["lease" if alone else "shared_lease"], {"name": "lake"})
+        yield
 
 
 @contextmanager

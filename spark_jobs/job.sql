@@ -1,6 +1,9 @@
 -- name: lease
 SELECT pg_advisory_lock(hashtextextended('matchdeck ' || %(name)s, 0));
 
+-- name: shared_lease
+SELECT pg_advisory_lock_shared(hashtextextended('matchdeck ' || %(name)s, 0));
+
 -- name: start
 -- Under the job's lease, any other run that still looks alive has died.
 WITH abandoned AS (
@@ -23,6 +26,3 @@ WHERE id = %(id)s;
 
 -- name: last_counts
 SELECT counts FROM job_runs WHERE job = %(job)s AND state = 'succeeded' ORDER BY id DESC LIMIT 1;
-
--- name: started_since
-SELECT FROM job_runs WHERE job = %(job)s AND started_at > %(since)s LIMIT 1;

@@ -13,7 +13,7 @@ from pyspark.errors import PySparkException
 
 from infra.errors import MatchdeckError
 from infra.settings import Settings
-from spark_jobs.job import Options, reason, start_job
+from spark_jobs.job import Options, lake_lease, reason, start_job
 from spark_jobs.names import expand
 from spark_jobs.session import spark_session
 
@@ -25,15 +25,19 @@ def run_jobs(
     around: Callable[[str], AbstractContextManager[Any]] = nullcontext,
 ) -> dict[str, dict[str, Any]]:
     """Returns each job's counts. Each runs inside `around(name)`, which can show progress."""
-    counts = {}
-    for name in expand(names):
-        module = import_module(f"spark_jobs.{name}")
-        try:
+    jobs, counts = expand(names), {}
+    with lake_lease(settings, alone="maintain" in jobs):
+        for name in jobs:
             with around(name):
-                spark = spark_session(settings)
-                with start_job(name, settings, spark, module.WRITES, options or Options()) as job:
-                    module.run(job)
-        except (PySparkException, Py4JError) as error:
-            raise MatchdeckError(f"The {name} job failed: {reason(error)}") from error
-        counts[name] = job.counts
+                counts[name] = _run(name, settings, options or Options())
     return counts
+
+
+def _run(name: str, settings: Settings, options: Options) -> dict[str, Any]:
+    module = import_module(f"spark_jobs.{name}")
+    try:
+        with start_job(name, settings, spark_session(settings), module.WRITES, options) as job:
+            module.run(job)
+    except (PySparkException, Py4JError) as error:
+        raise MatchdeckError(f"The {name} job failed: {reason(error)}") from error
+    return job.counts

@@ -50,9 +50,8 @@ def run(job: Job) -> None:
         return
 
     seed = Plan.of(settings, job.as_of.timestamp()).seed
-    tiling = Tiling.cut(
-        census, settings.tile_pairs, settings.scoring_budget, settings.pool_cap, seed
-    )
+    cap = settings.pool_cap if settings.scoring_budget else job.counts["people"]
+    tiling = Tiling.cut(census, settings.tile_pairs, settings.scoring_budget or cap, cap, seed)
     rows = pools(people, seen, job.spark.sparkContext.broadcast(tiling), weights)
     lake.overwrite(POOLS, rows, note=note | {"tiles": tiling.count})
     _publish(job, tiling)

@@ -14,9 +14,10 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from features.people import PROFILE_COLUMNS
+from infra.errors import MatchdeckError
 from infra.store import registry
 from models.builder import shortlists
-from models.model import Model
+from models.model import MissingFeatureError, Model
 from models.plan import Plan
 from models.rankers import Ranker, fastest
 from models.survey import survey
@@ -66,11 +67,8 @@ class _ByTile(AccumulatorParam[dict[int, TileReport]]):
 def run(job: Job) -> None:
     pools = job.output_of("pools", POOLS)
 
-    # The versions that the pools were made from, unless an erasure may have removed their files.
-    versions = {} if job.has_started_since("maintain", job.as_of) else pools.note["inputs"]
-
     def pinned(table: Table) -> DataFrame:
-        return job.lake.read(table, versions.get(table.name))
+        return job.lake.read(table, pools.note["inputs"].get(table.name))
 
     now, lineup = job.as_of.timestamp(), registry.lineup(job.db)
     scoring = Scoring(
@@ -78,9 +76,7 @@ def run(job: Job) -> None:
         now=now,
         active_since=now - job.settings.active_within.total_seconds(),
         lineup=lineup,
-        rankers=tuple(
-            fastest(Model.decode(arm.artifact) if arm.artifact else None) for arm in lineup.arms
-        ),
+        rankers=tuple(map(_ranker, lineup.arms)),
         boosts=dict(job.db.execute(BOOSTS, [job.as_of]).fetchall()),
     )
     context = job.spark.sparkContext
@@ -93,6 +89,15 @@ def run(job: Job) -> None:
     models = [arm.version for arm in lineup.arms]
     job.lake.overwrite(SHORTLISTS, scored, note=pools.note | {"models": models})
     job.counts.update(models=models, **_summary(list(reports.value.values())))
+
+
+def _ranker(arm: registry.Arm) -> Ranker:
+    try:
+        return fastest(Model.decode(arm.artifact) if arm.artifact else None)
+    except MissingFeatureError as error:
+        raise MatchdeckError(
+            f"Model {arm.version} cannot score: {error}. Run `matchdeck run train`, or roll back."
+        ) from error
 
 
 def members(

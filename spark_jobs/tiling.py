@@ -60,7 +60,7 @@ class Tiling:
 
     @classmethod
     def cut(cls, census: Census, tile_pairs: int, budget: int, cap: int, seed: int) -> "Tiling":
-        scored = np.minimum(SUITED * np.minimum(census.neighbours, cap), budget or np.inf)
+        scored = np.minimum(SUITED * np.minimum(census.neighbours, cap), budget)
         ends = np.cumsum(census.viewers * (VIEWER_WORK + scored))
         count = int(min(np.ceil(ends[-1] / tile_pairs), census.viewers.sum()))
         work = float(ends[-1] / count)

@@ -39,11 +39,12 @@ def run(
     if (first or last) and not (first and last and first <= last and "features" in jobs):
         raise MatchdeckError("A backfill is `run features --from DAY --to DAY`, earlier day first.")
 
+    from matchdeck.progress import progress
     from spark_jobs.job import Options
     from spark_jobs.pipeline import run_jobs
 
     options = Options(days=(first.date(), last.date()) if first and last else None, force=force)
-    counts = run_jobs(ready_settings(), jobs, options)
+    counts = run_jobs(ready_settings(), jobs, options, lambda name: progress(f"Running {name}"))
     if as_json:
         typer.echo(json.dumps(counts))
     else:

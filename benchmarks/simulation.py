@@ -1,0 +1,25 @@
+"""The closed-loop market under each policy, with 95% intervals over seeds."""
+
+import typer
+
+from matchdeck.simulation.compare import compare, interval
+from matchdeck.simulation.policies import POLICIES
+
+
+def main(people: int = 8000, days: int = 5, seeds: int = 5) -> None:
+    runs = [compare(people, days, seed) for seed in range(seeds)]
+    print("| policy | matches | against like probability | Gini of matches | people with none |")
+    for name in POLICIES:
+        own = [run[name] for run in runs]
+        ratios = (run[name]["matches"] / run["like_probability"]["matches"] for run in runs)
+        cells = [
+            "{:,.0f} ± {:,.0f}".format(*interval(each["matches"] for each in own)),
+            "{:.2f} ± {:.2f}".format(*interval(ratios)),
+            "{:.3f} ± {:.3f}".format(*interval(each["gini"] for each in own)),
+            "{:.1%} ± {:.1%}".format(*interval(each["with_none"] for each in own)),
+        ]
+        print(f"| {name.replace('_', ' ')} | {' | '.join(cells)} |")
+
+
+if __name__ == "__main__":
+    typer.run(main)

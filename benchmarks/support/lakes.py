@@ -1,0 +1,46 @@
+"""An installation with a synthetic population in its lake and the reference model serving."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from benchmarks.support.model import reference_model
+from benchmarks.support.servers import installation
+from infra.settings import Settings
+from infra.store import registry
+from infra.store.postgres import connect
+from matchdeck.demo import history, population
+from matchdeck.demo.seeding import load_people
+from matchdeck.demo.tastes import Tastes
+from matchdeck.importing.swipes import import_swipes
+from spark_jobs.job import Options
+from spark_jobs.pipeline import run_jobs
+
+
+@contextmanager
+def populated(folder: Path, place: str, people: int, swipes_each: int) -> Iterator[Settings]:
+    """It is built once, and kept in `folder`."""
+    with installation(folder / f"{place}-{people}-{swipes_each}") as settings:
+        with connect(settings) as db:
+            if not registry.versions(db):
+                crowd = population.generate(people, place=place)
+                load_people(db, crowd)
+                import_swipes(db, history.generate(Tastes(crowd), per_person=swipes_each))
+                run_jobs(settings, ["ingest", "features"])
+                registry.promote(db, registry.add(db, reference_model(folder).encode(), {}))
+        yield settings
+
+
+def timed(settings: Settings, *jobs: str) -> tuple[dict[str, float], dict[str, Any]]:
+    """Each job's seconds, and its counts."""
+    seconds = {}
+
+    @contextmanager
+    def stopwatch(name: str) -> Iterator[None]:
+        start = time.perf_counter()
+        yield
+        seconds[name] = round(time.perf_counter() - start, 1)
+
+    return seconds, run_jobs(settings, jobs, Options(force=True), stopwatch)

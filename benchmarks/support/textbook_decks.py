@@ -1,0 +1,85 @@
+"""The usual Spark job for decks: H3 join, filters, anti-join, pandas UDF, window.
+
+It is tuned as one would tune it. Pairs carry only the columns that the filters need, the small
+side of the join is broadcast, and the UDF finds the features in a broadcast table of people.
+"""
+
+from collections.abc import Callable, Iterator
+
+import h3.api.basic_int as h3
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from pyspark.sql import Column, DataFrame, Window
+from pyspark.sql import functions as F
+
+from features import catalog, geo
+from features.people import PROFILE_COLUMNS
+from features.ragged import Array
+from features.vocabulary import Decision
+from models.model import Model
+from spark_jobs.arrow import to_people
+from spark_jobs.behaviour import BEHAVIOUR
+from spark_jobs.lake import Lake
+from spark_jobs.tables import PROFILES, SWIPES
+
+RawScores = Callable[[Array], Array]
+
+
+def textbook_decks(lake: Lake, model: Model, raw: RawScores, now: float, size: int) -> DataFrame:
+    """One row per viewer, with `cards`: ids by falling chance of a match."""
+    profiles = lake.read(PROFILES).where("visible").select(*PROFILE_COLUMNS)
+    table = profiles.join(lake.read(BEHAVIOUR), "id", "left").toArrow().sort_by("id")
+    shared = lake.spark.sparkContext.broadcast(table)
+
+    @F.pandas_udf("float")
+    def match_chance(
+        batches: Iterator[tuple[pd.Series, pd.Series, pd.Series]],
+    ) -> Iterator[pd.Series]:
+        people = to_people(shared.value, now)
+        for viewer_ids, candidate_ids, admires in batches:
+            a, b = (people[people.id.searchsorted(ids)] for ids in (viewer_ids, candidate_ids))
+            like, liked_back = (
+                model.probability(raw(catalog.matrix(model.features, *sides)))
+                for sides in ((a, b), (b, a))
+            )
+            yield pd.Series(like * np.where(admires, 1, liked_back), dtype=np.float32)
+
+    swipes = lake.read(SWIPES)
+    seen = swipes.select(F.col("swiper").alias("viewer"), F.col("target").alias("candidate"))
+    likes = swipes.where(F.col("decision") >= Decision.LIKE.value).select(
+        F.col("target").alias("viewer"), F.col("swiper").alias("candidate"), "decision"
+    )
+    key = ["viewer", "candidate"]
+    pairs = _eligible(lake, table, now).join(seen, key, "left_anti").join(likes, key, "left")
+    scored = pairs.select(*key, match_chance(*key, F.col("decision").isNotNull()).alias("score"))
+    rank = F.row_number().over(Window.partitionBy("viewer").orderBy(F.desc("score"), "candidate"))
+    best = scored.withColumn("rank", rank).where(F.col("rank") <= size)
+    cards = F.sort_array(F.collect_list(F.struct("rank", "candidate")))["candidate"]
+    return best.groupBy("viewer").agg(cards.alias("cards"))
+
+
+def _eligible(lake: Lake, table: pa.Table, now: float) -> DataFrame:
+    @F.udf("array<bigint>")
+    def cover(cell: int, radius: int) -> list[int]:
+        return list(geo.cover(cell, radius))
+
+    areas = [h3.cell_to_parent(cell, geo.AREA_RESOLUTION) for cell in table["cell"].to_pylist()]
+    filters = ["gender", "interested_in", "age_min", "age_max", "max_distance_km", "x", "y", "z"]
+    narrow = table.select(["id", "cell", *filters]).append_column("area", [areas])
+    narrow = narrow.append_column("age", [to_people(table, now).age.astype(np.int16)])
+    people = lake.spark.createDataFrame(narrow).withColumn(
+        "least_cosine", F.cos(F.col("max_distance_km") / geo.EARTH_RADIUS_KM)
+    )
+    viewers = people.repartition(8).withColumn("area", F.explode(cover("cell", "max_distance_km")))
+    cosine = F.expr("v.x * c.x + v.y * c.y + v.z * c.z")
+
+    def accepts(a: str, b: str) -> Column:
+        suits = (
+            f"{a}.interested_in & {b}.gender != 0 AND {b}.age BETWEEN {a}.age_min AND {a}.age_max"
+        )
+        return F.expr(suits) & (cosine >= F.col(f"{a}.least_cosine"))
+
+    near = viewers.alias("v").join(F.broadcast(people.alias("c")), F.expr("v.area = c.area"))
+    pairs = near.where(F.expr("v.id != c.id") & accepts("v", "c") & accepts("c", "v"))
+    return pairs.select(F.col("v.id").alias("viewer"), F.col("c.id").alias("candidate"))
