@@ -8,6 +8,7 @@ import asyncio
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from prometheus_client import Gauge
 from redis.asyncio import RedisCluster
@@ -81,13 +82,13 @@ class Hub:
     async def _new_connection(self) -> AbstractConnection:
         """A bare one: redis-py's PubSub would reconnect by itself and hide the gap."""
         client = self._services.redis
-        if isinstance(client, RedisCluster):  # every node hears what any node publishes
-            node = (await client.initialize()).get_random_node()
-            make, options = node.connection_class, node.connection_kwargs
-        else:
-            pool = client.connection_pool
-            make, options = pool.connection_class, pool.connection_kwargs
-        return make(**options | {"socket_timeout": 3 * PING_SECONDS})
+        server = (
+            (await client.initialize()).get_random_node()  # each hears what any node publishes
+            if isinstance(client, RedisCluster)
+            else client.connection_pool
+        )
+        options: dict[str, Any] = server.connection_kwargs | {"socket_timeout": 3 * PING_SECONDS}
+        return server.connection_class(**options)
 
     async def _write(self, connection: AbstractConnection) -> None:
         while True:

@@ -9,7 +9,7 @@ import jwt
 import msgspec
 
 from infra.settings import Settings
-from serving.notifications.push import LIFETIME, Push, Result
+from serving.notifications.push import LIFETIME, SILENCE_SECONDS, Push, Result
 
 # Apple refuses a provider token after 60 minutes, and a new one more often than every 20.
 RENEW_SECONDS = 45 * 60
@@ -28,7 +28,10 @@ class Apns:
         self._key_file = key_file
         self._urls = {"production": settings.apns_url, "sandbox": settings.apns_sandbox_url}
         self._http = httpx.AsyncClient(
-            http1=False, http2=True, timeout=None, limits=httpx.Limits(keepalive_expiry=600)
+            http1=False,
+            http2=True,
+            timeout=SILENCE_SECONDS,
+            limits=httpx.Limits(keepalive_expiry=600),
         )
         self._token, self._signed_at, self._renewed_early_at = "", 0.0, 0.0
 

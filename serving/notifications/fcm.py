@@ -12,7 +12,7 @@ import jwt
 import msgspec
 
 from infra.settings import Settings
-from serving.notifications.push import LIFETIME, Push, Result
+from serving.notifications.push import LIFETIME, SILENCE_SECONDS, Push, Result
 
 SCOPE = "https://www.googleapis.com/auth/firebase.messaging"
 GRANT = "urn:ietf:params:oauth:grant-type:jwt-bearer"
@@ -44,7 +44,7 @@ class Fcm:
     def __init__(self, settings: Settings, credentials_file: Path) -> None:
         self._url = settings.fcm_url.rstrip("/")
         self._credentials_file = credentials_file
-        self._http = httpx.AsyncClient(http2=True, timeout=None)
+        self._http = httpx.AsyncClient(http2=True, timeout=SILENCE_SECONDS)
         self._token, self._renew_at = "", 0.0
         self._renewing = asyncio.Lock()
 

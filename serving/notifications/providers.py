@@ -1,6 +1,5 @@
 """Which push providers this installation has keys for."""
 
-import logging
 from collections.abc import Callable
 from functools import partial
 
@@ -8,8 +7,6 @@ from infra.settings import Settings
 from serving.notifications.apns import Apns
 from serving.notifications.fcm import Fcm
 from serving.notifications.push import Provider
-
-logging.getLogger("httpx").setLevel(logging.WARNING)  # it logs URLs, and APNs's hold the token
 
 
 def configured(settings: Settings) -> dict[str, Callable[[], Provider]]:

@@ -6,6 +6,7 @@ from typing import Literal, Protocol
 from uuid import UUID
 
 LIFETIME = timedelta(days=1)  # how long a provider keeps a push for a device that is offline
+SILENCE_SECONDS = 10  # after which a connection counts as dead, and is replaced
 
 
 @dataclass(frozen=True)
