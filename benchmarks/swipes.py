@@ -10,11 +10,13 @@ import typer
 from benchmarks.support import rows, servers
 from benchmarks.support.swipe_traffic import Traffic
 from benchmarks.support.wrk import Load, wrk
+from infra.local.redis import Redis
 from infra.settings import Settings
 from infra.store.postgres import connect
 
 BATCH = 20
 HISTORY_EACH = 100
+COUNT = "SELECT count(*) FROM swipes"
 TEXTBOOK, SINGLES, BATCHES = "textbook", "ours", f"ours, batches of {BATCH}"
 
 
@@ -37,10 +39,14 @@ def ours(
         yield SINGLES, (top := fresh(server, traffic.singles(count), seconds))
         yield "ours, one hot profile", fresh(server, traffic.singles(count, hot=True), seconds)
         yield "ours, at 70%", fresh(server, traffic.singles(count), seconds, 0.7 * top.rate)
-        yield BATCHES, fresh(server, traffic.batches(2_500 * seconds, BATCH), seconds)
+        yield BATCHES, fresh(server, traffic.batches(3_000 * seconds, BATCH), seconds)
         skips = server.metric("matchdeck_swipe_redis_skips_total")
         lag = server.metric("matchdeck_reconciler_lag_seconds")
         print(f"Trips to Redis skipped: {skips:.0f}. Reconciler lag at the end: {lag:.2f} s.")
+        requests = traffic.singles(count)
+        Redis(settings.home).stop()
+        yield "ours, Redis down", fresh(server, requests, seconds)
+        Redis(settings.home).start()
 
 
 def fresh(server: servers.Service, requests: list[bytes], seconds: int, rate: float = 0) -> Load:
@@ -76,6 +82,7 @@ def main(
             rows.add_swipes(db, people, HISTORY_EACH)
         swipers = len(people) // 5
         traffic, results = Traffic(settings, db, people, swipers), defaultdict(list)
+        ((before,),) = db.execute(COUNT)
         for _ in range(rounds):
             for name, load in (
                 *rivals(settings, traffic, seconds),
@@ -83,6 +90,8 @@ def main(
             ):
                 results[name].append(load)
         report(results)
+        ((after,),) = db.execute(COUNT)
+        print(f"Swipes stored: {before:,} before, {after:,} after.")
 
 
 if __name__ == "__main__":

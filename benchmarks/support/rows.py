@@ -30,10 +30,11 @@ def add_people(db: Connection, count: int) -> list[Person]:
     return [Person(*row) for row in db.execute(SQL["people"], {"count": count})]
 
 
-def add_swipes(db: Connection, people: list[Person], each: int) -> None:
+def add_swipes(db: Connection, people: list[Person], each: int, *, imported: bool = False) -> None:
     """History: `each` swipes per person, 45% of them likes, none mutual, all reconciled."""
     with _indexes_built_afterwards(db, "swipes"):
-        db.execute(SQL["add_swipes"], {"ids": [person.id for person in people], "each": each})
+        ids = [person.id for person in people]
+        db.execute(SQL["add_swipes"], {"ids": ids, "each": each, "imported": imported})
     db.execute("VACUUM ANALYZE swipes")
     for reconciler in (LIVE, IMPORTED):
         advance(db, open_window(db, reconciler.cursor))

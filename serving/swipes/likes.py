@@ -10,13 +10,21 @@ from serving.swipes.store import SQL
 
 PAGE = SQL["likes_page"].format(likes=SQL["unanswered_likes"], card_columns=CARD_COLUMNS)
 TOTAL = SQL["likes_total"].format(likes=SQL["unanswered_likes"])
-START = datetime.max.replace(tzinfo=UTC), 0
+NEWEST = {"before": datetime.max.replace(tzinfo=UTC), "swiper": 0}
+MAX_TOTAL = 10_000  # each like that is counted has to be checked, so a star's count stops here
 
 
 async def page(services: Services, viewer: int, limit: int, cursor: str | None) -> Likes:
-    before, swiper = paging.unpack(cursor, tuple[paging.Moment, paging.Bigint]) if cursor else START
-    rows = await services.fetch(PAGE, viewer=viewer, before=before, swiper=swiper, limit=limit + 1)
+    start = NEWEST
+    if cursor:
+        before, swiper = paging.unpack(cursor, tuple[paging.Moment, paging.Bigint])
+        start = {"before": before, "swiper": swiper}
+    rows = await services.fetch(PAGE, viewer=viewer, limit=limit + 1, **start)
     rows, next_cursor = paging.page(rows, limit, lambda row: (row.swiped_at, row.user_id))
-    (count,) = await services.fetch(TOTAL, viewer=viewer)
-    cards = [make_card(services, row) for row in rows]
-    return Likes(cards=cards, total=count.total, next_cursor=next_cursor)
+    ((total,),) = await services.fetch(TOTAL, viewer=viewer, limit=MAX_TOTAL + 1, **NEWEST)
+    return Likes(
+        cards=[make_card(services, row) for row in rows],
+        total=min(total, MAX_TOTAL),
+        total_is_capped=total > MAX_TOTAL,
+        next_cursor=next_cursor,
+    )

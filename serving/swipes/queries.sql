@@ -12,24 +12,23 @@ SELECT * FROM make_matches(%s::bigint[], %s::bigint[]) WHERE match_id IS NOT NUL
 SELECT * FROM undo_swipe(%s, %s, %s);
 
 -- name: unanswered_likes
--- The likes of the viewer that still wait for an answer, from people whom the viewer may see.
-SELECT s.swiper, s.swiped_at FROM swipes s
-WHERE s.target = %(viewer)s AND s.decision >= 2
-    AND NOT EXISTS (
-        SELECT FROM swipes mine
-        WHERE mine.swiper = %(viewer)s AND mine.target = s.swiper AND mine.decision > 0)
-    AND NOT EXISTS (SELECT FROM blocks WHERE (blocker, blocked) = (%(viewer)s, s.swiper) AND active)
-    AND NOT EXISTS (SELECT FROM blocks WHERE (blocker, blocked) = (s.swiper, %(viewer)s) AND active)
-    AND EXISTS (SELECT FROM profiles WHERE id = s.swiper AND visible)
+-- A subquery: the newest likes of the viewer that wait for an answer, from people in reach.
+-- It has no joins, which would be planned for an average person and crawl for a popular one.
+SELECT swiper, swiped_at FROM swipes s
+WHERE target = %(viewer)s AND decision >= 2
+    AND (swiped_at, swiper) < (%(before)s, %(swiper)s::bigint)
+    AND (SELECT decision > 0 FROM swipes WHERE (swiper, target) = (%(viewer)s, s.swiper))
+        IS NOT TRUE
+    AND swiper NOT IN (
+        SELECT blocked FROM blocks WHERE blocker = %(viewer)s AND active
+        UNION ALL SELECT blocker FROM blocks WHERE blocked = %(viewer)s AND active)
+    AND (SELECT visible FROM profiles WHERE id = s.swiper)
+ORDER BY swiped_at DESC, swiper DESC LIMIT %(limit)s
 
 -- name: likes_page
-SELECT {card_columns}, page.swiped_at
-FROM (
-    SELECT * FROM ({likes}) likes WHERE (swiped_at, swiper) < (%(before)s, %(swiper)s::bigint)
-    ORDER BY swiped_at DESC, swiper DESC LIMIT %(limit)s) page
-JOIN profiles c ON c.id = page.swiper
-JOIN profiles v ON v.id = %(viewer)s
-ORDER BY page.swiped_at DESC, page.swiper DESC;
+SELECT {card_columns}, likes.swiped_at
+FROM ({likes}) likes JOIN profiles c ON c.id = likes.swiper JOIN profiles v ON v.id = %(viewer)s
+ORDER BY likes.swiped_at DESC, likes.swiper DESC;
 
 -- name: likes_total
 SELECT count(*) AS total FROM ({likes}) likes;

@@ -60,4 +60,5 @@ class BatchOut(BaseModel):
 class Likes(BaseModel):
     cards: list[Card]
     total: int
+    total_is_capped: bool = Field(description="There are more than `total`; paging reaches all.")
     next_cursor: str | None

@@ -5,6 +5,7 @@ import pytest
 from features.vocabulary import Decision
 from infra.store import keys
 from infra.store.served import Served
+from serving.swipes import likes
 from tests.support.swiping import action, replay, state, stored, swipe, told, undo
 
 NOBODY = SimpleNamespace(id=10**18)
@@ -173,7 +174,16 @@ def test_likes_are_those_unanswered_and_in_reach_newest_first(api, world, db):
         page = api.get("/likes", params=params, headers=ann.headers).json()
         seen += [int(card["user_id"]) for card in page["cards"]]
         params["cursor"] = page["next_cursor"]
-        assert page["total"] == 6
+        assert (page["total"], page["total_is_capped"]) == (6, False)
     assert seen == [undone.id, *sorted((fan.id for fan in fans), reverse=True)]
     assert page["next_cursor"] is None
     assert api.get("/likes?cursor=x", headers=ann.headers).status_code == 422
+
+
+def test_counting_likes_stops_at_a_cap_but_listing_does_not(api, world, monkeypatch):
+    monkeypatch.setattr(likes, "MAX_TOTAL", 2)
+    ann = world.person()
+    for _ in range(4):
+        world.swipe(world.person(), ann)
+    page = api.get("/likes", headers=ann.headers).json()
+    assert (len(page["cards"]), page["total"], page["total_is_capped"]) == (4, 2, True)
