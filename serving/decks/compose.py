@@ -51,11 +51,10 @@ async def _new_cards(
     services: Services, order: Order, base: Deck | None, in_time: bool
 ) -> Deck | None:
     seeker, kept = order.seeker, base.cards.tolist() if base else []
-    day = int(seeker.now // 86400)
     # One more than the deck takes, so that a deck which takes them all is known to be complete.
     count = max(order.size + 1, services.settings.live_budget if in_time else 0)
     # A lost deck should come back the same all day, yet each refill wants another sample.
-    seed = f"{seeker.id} {day} {base.as_of if base else 0}"
+    seed = f"{seeker.id} {seeker.now // 86400} {base.as_of if base else 0}"
     found = await search.sample(services, seeker, count, kept, seed)
     admirers = [card for card in await search.admirers(services, seeker.id) if card not in kept]
     rows = await search.describe(services, {seeker.id, *found, *admirers})
@@ -64,7 +63,7 @@ async def _new_cards(
 
     def pick(ranker: Ranker) -> Array:
         viewer, candidates = search.as_people(rows, seeker.id, admirers, seeker.now)
-        plan = replace(Plan(seed=day), deck_size=order.size, budget=0)
+        plan = replace(Plan.of(services.settings, seeker.now), deck_size=order.size, budget=0)
         (cards,) = build_decks(viewer, candidates, ranker, plan)
         return cards[cards["id"] != 0]
 

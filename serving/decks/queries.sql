@@ -114,13 +114,17 @@ LATERAL (
     OFFSET 0) c
 
 -- name: search
--- Up to `limit` people whom the viewer may see, other than `kept`.
+-- Up to `limit` people whom the viewer may see, other than `kept`. The swiped are first dropped
+-- by a hash table, read from indexes alone: someone who has swiped all 100,000 suitable people
+-- would otherwise cost as many look-ups.
 WITH v AS MATERIALIZED ({viewer})
-SELECT listed.id FROM v, LATERAL (
-    SELECT c.id FROM ({suitable}) c WHERE c.id <> ALL (%(kept)s::bigint[]) AND {swiped} OFFSET 0
-) listed, LATERAL (
-    SELECT FROM profiles c WHERE c.id = listed.id AND {visible} AND {interests} AND {blocked}
-    OFFSET 0) c
+SELECT c.id FROM v, LATERAL (
+    SELECT c.id FROM ({suitable}) c
+    WHERE c.id <> ALL (%(kept)s::bigint[]) AND (
+        c.id NOT IN (SELECT target FROM swipes WHERE swiper = (SELECT id FROM v))
+        OR c.id IN (SELECT target FROM swipes WHERE swiper = (SELECT id FROM v) AND decision = 0))
+    OFFSET 0
+) listed, LATERAL ({allowed}) c
 LIMIT (SELECT %(limit)s::int)
 
 -- name: admirers

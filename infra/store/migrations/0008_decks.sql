@@ -10,10 +10,11 @@ BEGIN
 END $$;
 
 -- One row per visible person: what the live query searches by, kept by the triggers below.
+-- Unique: id.
 -- It stands apart from `profiles` because `last_active_at` rewrites those rows every hour, which
 -- would churn these indexes and send every index-only scan back to the table.
 CREATE TABLE candidates (
-    id bigint PRIMARY KEY,
+    id bigint NOT NULL,
     area bigint NOT NULL,
     x double precision NOT NULL,
     y double precision NOT NULL,
@@ -25,7 +26,12 @@ CREATE TABLE candidates (
     interested_in smallint NOT NULL,
     age_min smallint NOT NULL,
     age_max smallint NOT NULL,
-    max_distance_km smallint NOT NULL
+    max_distance_km smallint NOT NULL,
+    -- The search index. Ids are random, so a range of them is a fair sample. The ages are keys,
+    -- which a scan checks without leaving the index page; the rest spare it the table.
+    -- There is no index on `id` alone: the planner would take it for those ranges.
+    PRIMARY KEY (area, gender, id, birth_date, age_min, age_max)
+        INCLUDE (interested_in, max_distance_km, x, y, z, interest_bits)
 ) WITH (autovacuum_vacuum_scale_factor = 0.01, autovacuum_vacuum_insert_scale_factor = 0.01);
 
 CREATE FUNCTION candidate(p profiles) RETURNS candidates LANGUAGE sql VOLATILE
@@ -41,7 +47,7 @@ END $$;
 
 CREATE FUNCTION relist_candidate() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
-    DELETE FROM candidates WHERE id = OLD.id;
+    DELETE FROM candidates WHERE (area, gender, id) = (OLD.area, OLD.gender, OLD.id);
     IF NEW.visible THEN
         INSERT INTO candidates SELECT * FROM candidate(NEW);
     END IF;
@@ -52,20 +58,15 @@ CREATE TRIGGER list AFTER INSERT ON profiles REFERENCING NEW TABLE AS added
 FOR EACH STATEMENT EXECUTE FUNCTION list_new_candidates();
 
 CREATE TRIGGER relist AFTER UPDATE ON profiles FOR EACH ROW
-WHEN ((OLD.version, OLD.visible, OLD.birth_date) <> (NEW.version, NEW.visible, NEW.birth_date))
+WHEN ((OLD.version, OLD.visible, OLD.area, OLD.birth_date)
+    <> (NEW.version, NEW.visible, NEW.area, NEW.birth_date))
 EXECUTE FUNCTION relist_candidate();
 
 CREATE TRIGGER unlist AFTER DELETE ON profiles FOR EACH ROW EXECUTE FUNCTION relist_candidate();
 
 INSERT INTO candidates SELECT c.* FROM profiles p, candidate(p) c WHERE p.visible;
 
--- Ids are random, so a range of them is a fair sample. The ages are keys, which a scan checks
--- without leaving the index page; the rest spare it the table.
-CREATE INDEX candidates_search ON candidates (area, gender, id, birth_date, age_min, age_max)
-INCLUDE (interested_in, max_distance_km, x, y, z, interest_bits);
-
 CREATE INDEX candidates_arrivals ON candidates (area, listed_at);
-
 CREATE INDEX boosts_running ON boosts (expires_at);
 CREATE INDEX swipes_undone ON swipes (swiper, swiped_at) WHERE decision = 0;
 CREATE INDEX swipes_supers ON swipes (target, swiped_at) WHERE decision = 3;

@@ -1,12 +1,14 @@
-"""The city that the deck benchmark reads from: ordinary people, and viewers who are hard to serve."""
+"""The deck benchmark's city: ordinary people, and viewers who are hard to serve."""
 
 from datetime import UTC, date, datetime
 from typing import Any
 
 from features import geo
+from infra.store.cursor import advance, open_window
 from infra.store.postgres import Connection
 from matchdeck.demo import places, population, words
 from matchdeck.demo.seeding import load_people
+from serving.swipes.reconciler import IMPORTED, LIVE
 
 PER_GROUP = 10
 ORDINARY = 3000
@@ -17,7 +19,7 @@ GROUPS: dict[str, dict[str, Any]] = {
     "160 km radius": {},
     "2 km radius": {"max_distance_km": 2},
     "50,000 swipes": {},
-    "50,000 swipes, nobody left": {"age_min": 26, "age_max": 30},
+    "swiped all who suit": {"age_min": 26, "age_max": 30},
     "rare ages": {"birth_date": "1960-01-01", "age_min": 18, "age_max": 55},
     "rare interests": {"required_interests": list(words.INTERESTS[-3:])},
     "150 km from town": geo.snap(CENTRE.lat + 1.35, CENTRE.lon)._asdict(),
@@ -46,8 +48,8 @@ HEAVY = """
         WHERE c.gender = 1 AND c.interested_in & 2 <> 0 AND 30 BETWEEN c.age_min AND c.age_max
             AND date_part('year', age(c.birth_date)) BETWEEN v.age_min AND v.age_max
         ORDER BY random()
-        LIMIT CASE WHEN v.subject NOT LIKE '%nobody left%' THEN 50000 END) c
-    WHERE v.subject LIKE '50,000%'
+        LIMIT CASE WHEN v.subject LIKE '50,000 swipes%' THEN 50000 END) c
+    WHERE v.subject LIKE '%swipe%'
 """
 
 
@@ -58,15 +60,17 @@ def subjects(group: str) -> list[str]:
 
 
 def populate(db: Connection, people: int) -> None:
-    if not db.execute("SELECT FROM profiles LIMIT 1").rowcount:
-        load_people(db, population.generate(people, place=CENTRE.name))
+    load_people(db, population.generate(people, place=CENTRE.name))
     db.execute("ANALYZE profiles")
     for group, changes in GROUPS.items():
         for subject in subjects(group):
             _add_viewer(db, subject, changes)
     db.execute(HEAVY)
     db.execute(SWIPES, {"ordinary": subjects("ordinary")})
+    db.execute("CREATE INDEX textbook_search ON profiles (area, gender, birth_date) WHERE visible")
     db.execute("VACUUM ANALYZE")
+    for reconciler in (LIVE, IMPORTED):
+        advance(db, open_window(db, reconciler.cursor))
 
 
 def _add_viewer(db: Connection, subject: str, changes: dict[str, Any]) -> None:
