@@ -13,8 +13,8 @@ from structlog.typing import EventDict, Processor
 
 from infra.settings import Settings
 
-# Below warnings, these log whole URLs, and a push URL holds a device token.
-QUIET = ("httpx", "httpcore", "py4j")
+# Below warnings, these log whole URLs and addresses; a push URL holds a device token.
+QUIET = ("httpx", "httpcore", "py4j", "uvicorn.error")
 OURS = ("infra", "matchdeck", "serving", "spark_jobs")
 SECRETS = re.compile(
     r"(?<=://)[^/\s:@]*:[^/\s]*(?=@)"  # user:password in a URL
