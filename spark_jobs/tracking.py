@@ -7,8 +7,12 @@ from models.model import Model
 
 EXPERIMENT = "matchdeck"
 
-# MLflow would report its usage to its makers, and retry a dead server for minutes.
-DEFAULTS = {"MLFLOW_DISABLE_TELEMETRY": "true", "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "1"}
+DEFAULTS = {
+    "MLFLOW_DISABLE_TELEMETRY": "true",
+    "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "1",  # or a dead server holds the job for minutes
+    "MLFLOW_ALLOW_FILE_STORE": "true",  # a folder is the one store that needs no other package
+    "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",  # which is for --json
+}
 
 
 def log(version: int, model: Model, card: dict[str, Any]) -> str:

@@ -1,0 +1,173 @@
+"""One installation, imported and trained once. The tests carry on from it, in order."""
+
+import time
+from datetime import UTC, datetime, timedelta
+
+import numpy as np
+import pytest
+
+from features import behaviour
+from features.behaviour import DAY
+from features.ledger import Ledger
+from features.ragged import Ragged
+from infra.store import registry
+from infra.store.postgres import connect
+from matchdeck.demo import history, population, seeding
+from matchdeck.demo.tastes import Tastes
+from matchdeck.importing.swipes import import_swipes
+from models import examples
+from models.model import Model
+from spark_jobs import tracking, train, training_set
+from spark_jobs.behaviour import BEHAVIOUR_DAYS
+from spark_jobs.behaviour import update as update_behaviour
+from spark_jobs.job import Options, start_job
+from spark_jobs.lake import Lake
+from spark_jobs.pipeline import run_jobs
+from tests.support import daters
+from tests.support.crowd import random_model
+
+YEAR = timedelta(days=365)
+
+
+@pytest.fixture(scope="module")
+def trained(spark, new_installation, tmp_path_factory):
+    settings, people = new_installation(), population.generate(300, place="Paris")
+    with connect(settings) as db, pytest.MonkeyPatch.context() as patch:
+        seeding.load_people(db, people)
+        import_swipes(db, history.generate(Tastes(people), per_person=30, days=14))
+        patch.setenv("MLFLOW_TRACKING_URI", tmp_path_factory.mktemp("mlflow").as_uri())
+        counts = run_jobs(settings, ["train"])["train"]
+        yield settings, db, Lake(spark, settings), counts
+
+
+def run_alone(step, settings, spark, **options):
+    with start_job("train", settings, spark, (), Options(**options)) as job:
+        step(job)
+    return job.counts
+
+
+def training_rows(lake, window=YEAR, most=10**6):
+    return examples.in_order(training_set.collect(lake, window, most))
+
+
+def assert_published_behaviour_is_a_replay_of_every_swipe(db):
+    ids, stored = zip(
+        *db.execute("SELECT id, behaviour FROM person_features ORDER BY id"), strict=True
+    )
+    query = "SELECT swiper, target, decision, date_part('epoch', swiped_at)::bigint FROM swipes"
+    swipes = np.array(db.execute(f"{query} WHERE decision > 0").fetchall())
+    ledger, days = Ledger(np.array(ids)), swipes[:, 3] // DAY
+    assert np.isin(swipes[:, :2], ids).all()
+    for day in np.unique(days):
+        swiper, target, decision, _ = swipes[days == day].T
+        ledger.add(ledger.ids.searchsorted(swiper), ledger.ids.searchsorted(target), decision >= 2)
+        ledger.close(day)
+    expected = behaviour.encode(ledger.states).values
+    np.testing.assert_allclose(Ragged.from_bytes(stored, "<f4").values, expected, atol=1e-4)
+
+
+def test_the_first_model_is_registered_promoted_and_logged(trained):
+    import mlflow
+
+    _, db, _, counts = trained
+    (version,) = registry.versions(db)
+    assert (counts["promoted"], version.state) == (True, "serving")
+    assert version.card["data"]["swipes"] == db.execute("SELECT count(*) FROM swipes").fetchone()[0]
+    assert version.card["data"]["tables"] == {
+        "swipes": 0,
+        "behaviour_days": 0,
+        "profile_history": 0,
+    }
+    run = mlflow.get_run(counts["mlflow"])
+    assert run.data.metrics["auc"] == version.card["metrics"]["auc"] > 0.7
+    assert mlflow.artifacts.load_text(f"{run.info.artifact_uri}/model.json") == registry.artifact(
+        db, 1
+    )
+    assert_published_behaviour_is_a_replay_of_every_swipe(db)
+
+
+def test_changing_the_future_changes_no_training_row_before_it(trained):
+    settings, db, lake, _ = trained
+    before = training_rows(lake)
+    noon = (time.time() // DAY - 5.5) * DAY
+    later = "WHERE swiped_at >= to_timestamp(%s)"
+    db.execute(  # passes and likes change places, and supers are undone
+        "UPDATE swipes SET decision = 3 - decision, revision = 2, xid = pg_current_xact_id()"
+        f" {later}",
+        [noon],
+    )
+    ((viewer, candidate),) = db.execute(  # made after the next snapshot of profiles
+        "INSERT INTO swipes (swiper, target, decision, swiped_at)"
+        " SELECT a.id, b.id, 2, now() + '1 hour' FROM profiles a, profiles b WHERE a.id <> b.id"
+        " ORDER BY a.gender = b.gender AND a.interested_in & b.gender = 0 DESC LIMIT 1"
+        " RETURNING swiper, target"
+    )
+    db.execute("UPDATE profiles SET bio = '', interests = '{}', last_active_at = now()")
+    counts = run_jobs(settings, ["ingest", "features"])
+    after = training_rows(lake)
+
+    past = np.count_nonzero(before["at"] < noon)
+    assert 500 < past < len(before) - 500
+    assert after[:past].tobytes() == before[:past].tobytes()
+    assert after["liked"][past:].mean() > 0.5 > before["liked"][past:].mean()
+    assert counts["features"]["behaviour_from"] == str(datetime.fromtimestamp(noon, UTC).date())
+    assert_published_behaviour_is_a_replay_of_every_swipe(db)
+
+    newest = after[-1]
+    assert (newest["viewer"], newest["candidate"]) == (viewer, candidate)
+    assert newest["features"]["candidate_completeness"] == 0
+    assert before["features"]["candidate_completeness"].mean() > 0.2
+
+    # The import's snapshot knows who was to come back, and rows before it must not.
+    for row in before[::50]:
+        own = before["at"][(before["viewer"] == row["candidate"])] // DAY
+        if len(own := own[own < row["at"] // DAY]):
+            idle_days = row["at"] // DAY - own.max()
+            assert row["features"]["candidate_idleness"] == pytest.approx(np.log(idle_days))
+
+
+def test_a_backfill_restores_lost_days_and_what_was_published(trained, spark):
+    settings, db, lake, _ = trained
+    day = datetime.now(UTC).date() - timedelta(days=3)
+    lake.delta(BEHAVIOUR_DAYS).delete(f"day = '{day}'")
+    db.execute("TRUNCATE person_features")
+    run_alone(update_behaviour, settings, spark, days=(day, day))
+    assert_published_behaviour_is_a_replay_of_every_swipe(db)
+
+    sample = training_rows(lake, window=timedelta(days=4), most=300)
+    assert 100 < len(sample) <= 300  # each of these swipes is in the log twice
+    assert len(np.unique(sample["at"] // DAY)) <= 5
+    assert (sample["at"] // DAY == time.time() // DAY - 3).any()
+
+
+def test_with_no_swipes_train_says_so_and_registers_nothing(settings, db, spark):
+    counts = run_alone(train.run, settings, spark)
+    assert (counts["promoted"], registry.versions(db)) == (False, [])
+    assert "Too few swipes" in counts["verdict"]
+
+
+@pytest.mark.parametrize(
+    ("change", "obstacle"),
+    [
+        (lambda db: registry.start_experiment(db, 1, 0.5), "running experiment"),
+        (lambda db: registry.promote(db, 1), "changed during training"),
+    ],
+)
+def test_a_winner_does_not_overrule_an_engineer(settings, db, spark, monkeypatch, change, obstacle):
+    monkeypatch.delenv("MLFLOW_TRACKING_URI", raising=False)
+    registry.add(db, random_model().encode(), {})
+    monkeypatch.setattr(training_set, "collect", lambda *_: daters.history())
+    judge = train.training.train
+    monkeypatch.setattr(train.training, "train", lambda *given: (judge(*given), change(db))[0])
+    counts = run_alone(train.run, settings, spark)
+    assert (counts["version"], counts["promoted"]) == (2, False)
+    assert "It beats" in counts["verdict"]
+    assert obstacle in counts["verdict"]
+
+
+def test_a_broken_mlflow_store_is_reported_and_fails_nothing(trained, monkeypatch, tmp_path):
+    _, db, _, _ = trained
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", (tmp_path / "file" / "runs").as_uri())
+    model, card = Model.decode(registry.artifact(db, 1)), registry.versions(db)[0].card
+    assert tracking.log(1, model, card).startswith("not logged")
