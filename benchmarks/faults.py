@@ -25,7 +25,7 @@ from infra.settings import Settings
 from infra.store.postgres import connect
 from infra.store.redis import connect_redis
 
-SETTLING_SECONDS = 90  # a killed worker's claim on its events has to run out
+SETTLING_SECONDS = 60  # a killed worker's claim on its events has to run out
 
 
 class Deployment(NamedTuple):

@@ -73,7 +73,7 @@ def report(results: dict[str, list[Load]]) -> None:
 
 
 def main(
-    stored: int = 10_000_000, seconds: int = 8, rounds: int = 3, home: Path | None = None
+    stored: int = 10_000_000, seconds: int = 6, rounds: int = 3, home: Path | None = None
 ) -> None:
     """Reports the median of the rounds. Give --home to keep the stored swipes for another run."""
     with servers.installation(home) as settings, connect(settings) as db:

@@ -15,8 +15,10 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
+import psycopg
 from fastapi import APIRouter
 
+from infra.store.redis import REDIS_FAILURES
 from serving.core.edge import Shortcut
 from serving.core.services import Services
 
@@ -32,7 +34,7 @@ class Domain:
     api_loops: Sequence[Loop] = ()  # run in every API process
     worker_loops: Sequence[Loop] = ()  # run in every worker; several may run at once
     gauges: Sequence[Callable[[Services], Awaitable[None]]] = ()  # run at each scrape of /metrics
-    shortcuts: Mapping[str, Shortcut] = field(default_factory=dict)  # by the path of a POST
+    shortcuts: Mapping[str, Shortcut] = field(default_factory=dict)  # by the route of a POST
 
 
 @asynccontextmanager
@@ -51,5 +53,7 @@ async def _supervise(loop: Loop, services: Services) -> None:
         try:
             return await loop(services)
         except Exception as error:
-            log.warning("%s failed (%s); restarting it", loop.__qualname__, type(error).__name__)
+            is_bug = not isinstance(error, (psycopg.OperationalError, *REDIS_FAILURES))
+            names = loop.__qualname__, type(error).__name__
+            log.warning("%s failed (%s); restarting it", *names, exc_info=is_bug)
             await asyncio.sleep(0.5)

@@ -13,6 +13,7 @@ from time import perf_counter
 
 from starlette.requests import ClientDisconnect
 from starlette.responses import Response
+from starlette.routing import compile_path
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from structlog.contextvars import bind_contextvars
 
@@ -23,8 +24,8 @@ from serving.core.services import Services
 
 log = logging.getLogger(__name__)
 
-Shortcut = Callable[[Services, str, bytes], Awaitable[Response] | None]
-"""Answers a POST from its bearer token and JSON body, or returns None if the body is not valid."""
+Shortcut = Callable[[Services, str, bytes, dict[str, str]], Awaitable[Response] | None]
+"""Answers a POST from its token, JSON body and path parameters; None if they are not valid."""
 
 _REQUEST_ID = re.compile(rb"[\w.-]{1,64}")
 
@@ -35,7 +36,9 @@ class Edge:
     ) -> None:
         self._app = app
         self._prefix = prefix
-        self._shortcuts = {prefix + path: shortcut for path, shortcut in shortcuts.items()}
+        self._shortcuts = [
+            (compile_path(prefix + route)[0], route, call) for route, call in shortcuts.items()
+        ]
         self._uploads = {prefix + path for path in uploads}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -68,26 +71,31 @@ class Edge:
     async def _dispatch(
         self, scope: Scope, headers: dict[bytes, bytes], receive: Receive, send: Send
     ) -> None:
-        path = scope["path"] if scope["method"] == "POST" else None
+        path = scope["path"] if scope["method"] == "POST" else ""
         declared_size = int(headers.get(b"content-length", 0))
         if path in self._uploads:
             bodies.check_size(declared_size, bodies.MAX_UPLOAD_BYTES)
             return await self._app(scope, bodies.metered(receive), send)
         bodies.check_size(declared_size, bodies.MAX_BYTES)
         body = await bodies.read(receive)
-        if path in self._shortcuts and (token := _token_of_json_request(headers)):
-            reply = self._shortcuts[path](scope["app"].state.services, token, body)
-            if reply is not None:
-                return await (await reply)(scope, receive, send)
+        if path and (reply := self._take_shortcut(scope, headers, body)):
+            return await (await reply)(scope, receive, send)
         return await self._app(scope, bodies.replayed(body, receive), send)
+
+    def _take_shortcut(
+        self, scope: Scope, headers: dict[bytes, bytes], body: bytes
+    ) -> Awaitable[Response] | None:
+        for pattern, route, shortcut in self._shortcuts:
+            if (match := pattern.fullmatch(scope["path"])) and (token := _json_token(headers)):
+                scope["shortcut"] = route
+                return shortcut(scope["app"].state.services, token, body, match.groupdict())
+        return None
 
     def _route(self, scope: Scope) -> str:
         """The route's template. A raw path would let any caller mint labels."""
         if route := scope.get("route"):
             return route.path.removeprefix(self._prefix)
-        if scope["path"] in self._shortcuts:
-            return scope["path"].removeprefix(self._prefix)
-        return "other"
+        return scope.get("shortcut", "other")
 
 
 def _request_id(headers: dict[bytes, bytes]) -> bytes:
@@ -95,7 +103,8 @@ def _request_id(headers: dict[bytes, bytes]) -> bytes:
     return given if given and _REQUEST_ID.fullmatch(given) else b"%016x" % random.getrandbits(64)
 
 
-def _token_of_json_request(headers: dict[bytes, bytes]) -> str | None:
+def _json_token(headers: dict[bytes, bytes]) -> str | None:
+    """The bearer token, if the request has one and says that its body is JSON."""
     scheme, _, token = headers.get(b"authorization", b"").partition(b" ")
     is_json = headers.get(b"content-type", b"").startswith(b"application/json")
     return token.decode("latin-1") if is_json and scheme == b"Bearer" else None

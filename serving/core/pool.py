@@ -1,6 +1,7 @@
 """A pool of Postgres connections that fails quickly in an outage and recovers by itself."""
 
 import select
+from typing import Any
 
 from psycopg_pool import AsyncConnectionPool
 
@@ -11,11 +12,17 @@ from infra.store.postgres import AsyncConnection, connection_options
 PATIENT, WARY = 2.0, 0.5
 
 
+def serving_options(settings: Settings) -> dict[str, Any]:
+    """Drop a connection whose host has been silent for 10 s. TCP alone would wait for hours."""
+    silence = {"keepalives_idle": 5, "keepalives_interval": 1, "tcp_user_timeout": 10_000}
+    return connection_options(settings) | silence
+
+
 class Pool(AsyncConnectionPool[AsyncConnection]):
     def __init__(self, settings: Settings) -> None:
         super().__init__(
             settings.postgres_url,
-            kwargs=connection_options(settings),
+            kwargs=serving_options(settings),
             min_size=2,
             max_size=settings.postgres_pool_size,
             timeout=PATIENT,

@@ -10,7 +10,8 @@ from typing import NamedTuple
 from prometheus_client import Counter, Gauge
 
 from infra.store.cursor import advance_async, open_window_async
-from infra.store.postgres import AsyncConnection, connection_options
+from infra.store.postgres import AsyncConnection
+from serving.core.pool import serving_options
 from serving.core.services import Services
 from serving.swipes.store import SQL, make_matches
 
@@ -37,7 +38,7 @@ class Reconciler(NamedTuple):
     async def run(self, services: Services) -> None:
         # Its own connection: it holds this one while it takes another from the pool.
         settings = services.settings
-        db = await AsyncConnection.connect(settings.postgres_url, **connection_options(settings))
+        db = await AsyncConnection.connect(settings.postgres_url, **serving_options(settings))
         async with db:
             while True:
                 await self.catch_up(services, db)

@@ -1,22 +1,15 @@
 """The swipe routes."""
 
-from collections.abc import Awaitable, Callable
-from typing import TypeVar
-
 from fastapi import APIRouter, Response
-from pydantic import BaseModel, ValidationError
 
-from serving.auth.authenticator import Authenticator, Identity
 from serving.auth.dependencies import Caller, Viewer
-from serving.core.edge import Shortcut
 from serving.core.fields import Id
 from serving.core.paging import Cursor, Limit
-from serving.core.services import App, Services
+from serving.core.services import App
+from serving.shortcuts import shortcut
 from serving.swipes import likes, replies
 from serving.swipes.actions import perform
 from serving.swipes.schemas import Action, BatchIn, BatchOut, ClientTime, Likes, Outcome, SwipeIn
-
-Body = TypeVar("Body", bound=BaseModel)
 
 router = APIRouter(tags=["swipes"])
 
@@ -48,22 +41,7 @@ async def list_likes(viewer: Viewer, app: App, limit: Limit = 25, cursor: Cursor
     return await likes.page(app, viewer, limit, cursor)
 
 
-def _shortcut(
-    route: Callable[[Body, Identity, Services], Awaitable[Response]], model: type[Body]
-) -> Shortcut:
-    async def call(app: Services, token: str, body: Body) -> Response:
-        return await route(body, await app.shared(Authenticator).identify(token), app)
-
-    def shortcut(app: Services, token: str, json: bytes) -> Awaitable[Response] | None:
-        try:
-            return call(app, token, model.model_validate_json(json))
-        except ValidationError:
-            return None
-
-    return shortcut
-
-
 SHORTCUTS = {
-    "/swipes": _shortcut(swipe, SwipeIn),
-    "/swipes/batch": _shortcut(replay_swipes, BatchIn),
+    "/swipes": shortcut(swipe, SwipeIn),
+    "/swipes/batch": shortcut(replay_swipes, BatchIn),
 }

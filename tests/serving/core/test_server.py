@@ -3,6 +3,7 @@
 import socket
 
 import httpx
+import psutil
 import pytest
 
 from benchmarks.support import servers
@@ -12,12 +13,18 @@ from tests.support.api import eventually
 from tests.support.swiping import state, swipe
 
 
+def started_children(server):
+    """Those that have connected to Postgres."""
+    children = psutil.Process(server.process.pid).children()
+    return sum(any(each.raddr for each in child.net_connections()) for child in children)
+
+
 def test_metrics_add_up_over_processes_and_logs_hold_no_query(settings, world, db):
     people = [world.person() for _ in range(21)]
     world.match(*people[:2])
     db.execute("UPDATE outbox SET created_at = now() - interval '1 hour'")
     with servers.api(settings, "--workers", "2", "--no-worker") as server:
-        eventually(lambda: server.log.read_text().count("startup complete") == 2, 60)
+        eventually(lambda: started_children(server) == 2, 60)
         url, once = f"{server.url}/api/v1", {"Connection": "close"}
         with httpx.Client(base_url=url, headers=once, timeout=30) as api:
             for person in people[1:]:

@@ -5,6 +5,7 @@ import signal
 from contextlib import contextmanager
 
 import httpx
+import psutil
 import pytest
 from prometheus_client import REGISTRY
 
@@ -166,13 +167,18 @@ def test_the_queue_is_bounded_and_one_statement_commits_it(settings, world):
     assert world.value("SELECT ARRAY[count(*), count(DISTINCT xid)] FROM swipes") == [101, 2]
 
 
+def is_listening(server):
+    sockets = psutil.Process(server.process.pid).net_connections()
+    return any(each.status == psutil.CONN_LISTEN for each in sockets)
+
+
 def test_sigterm_finishes_the_swipes_in_flight(settings, stage, world, db):
     ann, bob = world.person(), world.person()
     with servers.api(settings) as server, httpx.Client(base_url=f"{server.url}/api/v1") as api:
         rival = stage.hold(INSERT, ann.id, bob.id)
         reply = stage.blocked(swipe, api, ann, bob, "pass")
         server.process.terminate()
-        eventually(lambda: "Shutting down" in server.log.read_text())
+        eventually(lambda: not is_listening(server))
         rival.rollback()
         assert reply.result().status_code == 200
         server.process.wait(30)
