@@ -23,7 +23,7 @@ from serving.events.listener import Close, Listener
 SQL = load_queries(__file__)
 SOCKETS = Gauge("matchdeck_sockets", "Open event sockets.", multiprocess_mode="livesum")
 SOCKETS_PER_PERSON = 10
-PING_SECONDS = 3
+PING_SECONDS, SILENCE_SECONDS = 3, 10
 SWEEP_SECONDS = 1
 
 
@@ -59,7 +59,8 @@ class Hub:
                 self._subscribe(channel, listener)
         connection = await self._new_connection()
         try:
-            await connection.connect()
+            async with asyncio.timeout(SILENCE_SECONDS):
+                await connection.connect()
             async with asyncio.TaskGroup() as tasks:
                 tasks.create_task(self._write(connection))
                 tasks.create_task(self._read(connection))
@@ -87,7 +88,9 @@ class Hub:
             if isinstance(client, RedisCluster)
             else client.connection_pool
         )
-        options: dict[str, Any] = server.connection_kwargs | {"socket_timeout": 3 * PING_SECONDS}
+        # With a socket timeout, redis-py writes under `wait_for`, which on Python 3.11 can swallow
+        # a cancellation; the writer would then outlive its reader. So the deadlines are ours.
+        options: dict[str, Any] = server.connection_kwargs | {"socket_timeout": None}
         return server.connection_class(**options)
 
     async def _write(self, connection: AbstractConnection) -> None:
@@ -101,7 +104,9 @@ class Hub:
 
     async def _read(self, connection: AbstractConnection) -> None:
         while True:
-            match await connection.read_response():
+            async with asyncio.timeout(SILENCE_SECONDS):
+                reply = await connection.read_response()
+            match reply:
                 case [b"message", channel, data]:
                     text = data.decode()
                     for listener in self._listeners.get(channel, ()):

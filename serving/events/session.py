@@ -103,6 +103,7 @@ async def _converse(
         done, _ = await asyncio.wait(
             endings, timeout=expires_at - time.time(), return_when=asyncio.FIRST_COMPLETED
         )
+        await asyncio.gather(*done)  # both tasks can meet a disconnect at once
         return done.pop().result() if done else Close.unauthenticated
     finally:
         for ending in endings:

@@ -1,7 +1,9 @@
+import asyncio
 import signal
 
 import pytest
 
+from serving.core.services import open_services
 from serving.events import hub
 from tests.support.api import eventually, serve
 from tests.support.chat import close_code, conversation, drained, expect, listening, open_socket
@@ -49,6 +51,7 @@ def test_sockets_outlive_redis_and_nothing_is_lost(settings, world, tmp_path, cl
 
 def test_a_redis_that_falls_silent_is_noticed(settings, world, tmp_path, monkeypatch, caplog):
     monkeypatch.setattr(hub, "PING_SECONDS", 0.1)
+    monkeypatch.setattr(hub, "SILENCE_SECONDS", 0.5)
     with (
         redis_servers(tmp_path, cluster=False) as servers,
         serve(with_redis(settings, servers)) as api,
@@ -59,3 +62,23 @@ def test_a_redis_that_falls_silent_is_noticed(settings, world, tmp_path, monkeyp
         eventually(lambda: "subscribe" in caplog.text)
         servers[0].process().send_signal(signal.SIGCONT)
         assert expect(socket, "ready")
+
+
+@pytest.mark.parametrize("turns", range(6))
+def test_a_busy_subscriber_stops_whenever_it_is_cancelled(servers, turns):
+    async def run():
+        async with open_services(servers) as services:
+            subject = services.shared(hub.Hub)
+            subscriber = asyncio.create_task(subject.run_subscriber())
+            with subject.listening(1) as listener:
+                await listener.take()
+            for person in range(100):
+                with subject.listening(person):
+                    pass
+            for _ in range(turns):
+                await asyncio.sleep(0)
+            subscriber.cancel()
+            stopped, _ = await asyncio.wait([subscriber], timeout=10)
+            assert stopped
+
+    asyncio.run(run())
