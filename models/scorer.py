@@ -5,20 +5,19 @@ and all of a candidate's into another, once per person; a pair adds only its pai
 """
 
 import numpy as np
-from numba import njit, uint64
+from numba import int32, njit, uint64
 from numba.cpython.unsafe.numbers import trailing_zeros
+from numba.cpython.unsafe.tuple import tuple_setitem
 
 from features.ragged import Array
-from models.scorer_tables import Tables
+from models.scorer_tables import ALL_STANDING, Tables
 
 CHUNK = 256  # pairs whose table rows are looked up together
 
 
 def fold(tables: Tables, features: Array, values: Array) -> Array:
     """Person x tree: the leaves that `values` (feature x person) leave standing."""
-    masks = np.full((values.shape[1], len(tables.leaves)), ~tables.masks.dtype.type(0))
-    _fold(tables.cuts[features], tables.first_rows[features], tables.masks, values, masks)
-    return masks
+    return _fold(tables.cuts[features], tables.first_rows[features], tables.masks, values)
 
 
 def raw_scores(
@@ -33,10 +32,11 @@ def raw_scores(
     Each side is its people's folded masks, and each pair's row in them. `values` is pair
     feature x pair, and `features` says which of the model's features those are.
     """
-    scores = np.empty(values.shape[1], np.float32)
     lookup = tables.cuts[features], tables.first_rows[features], tables.masks
-    _score(*lookup, tables.leaves.ravel(), *viewers, *candidates, values, scores)
-    return scores
+    # A tuple's length is part of its type, so Numba unrolls the loop over the pair features.
+    rows = (np.uint64(ALL_STANDING),) * max(len(features), 1)
+    sums = _score(*lookup, tables.leaves.ravel(), *viewers, *candidates, values, rows)
+    return sums.astype(np.float32) * np.float32(tables.unit)
 
 
 # Indices are unsigned throughout: Numba would check a signed one for wrapping around.
@@ -51,23 +51,28 @@ def _find_rows(cuts: Array, first_rows: Array, values: Array, start: int, rows: 
         found[:] = 0
         step = uint64(len(own) // 2)
         while step:
-            for i in range(uint64(count)):
-                found[i] += step * uint64(own[found[i] + step - uint64(1)] < chunk[i])
+            if own[step - uint64(1)] < np.inf:
+                for i in range(uint64(count)):
+                    found[i] += step * uint64(own[found[i] + step - uint64(1)] < chunk[i])
             step >>= uint64(1)
         for i in range(uint64(count)):
             found[i] += uint64(first_rows[feature]) + uint64(chunk[i] == chunk[i])
 
 
 @njit(cache=True, nogil=True)
-def _fold(cuts: Array, first_rows: Array, masks: Array, values: Array, out: Array) -> None:
+def _fold(cuts: Array, first_rows: Array, masks: Array, values: Array) -> Array:
+    folded = np.empty((values.shape[1], masks.shape[1]), masks.dtype)
     rows = np.empty((len(values), CHUNK), np.uint64)
-    for person in range(len(out)):
+    for person in range(len(folded)):
         if person % CHUNK == 0:
             _find_rows(cuts, first_rows, values, person, rows)
+        for tree in range(uint64(masks.shape[1])):
+            folded[person, tree] = masks[ALL_STANDING, tree]
         for feature in range(len(values)):
             row = rows[feature, person % CHUNK]
             for tree in range(uint64(masks.shape[1])):
-                out[person, tree] &= masks[row, tree]
+                folded[person, tree] &= masks[row, tree]
+    return folded
 
 
 @njit(cache=True, nogil=True)
@@ -81,26 +86,25 @@ def _score(
     candidate_masks: Array,
     candidates: Array,
     values: Array,
-    out: Array,
-) -> None:
+    rows: tuple[np.uint64, ...],
+) -> Array:
+    masks = masks.copy()  # Numba aligns its own arrays for vector loads, and NumPy does not
     trees, bits = uint64(masks.shape[1]), uint64(8 * masks.itemsize)
-    rows = np.empty((len(values), CHUNK), np.uint64)
-    alive = np.empty(trees, masks.dtype)
-    for pair in range(len(out)):
+    found = np.full((len(rows), CHUNK), ALL_STANDING, np.uint64)
+    standing, sums = np.empty(trees, masks.dtype), np.empty(len(viewers), np.int32)
+    for pair in range(len(sums)):
         if pair % CHUNK == 0:
-            _find_rows(cuts, first_rows, values, pair, rows)
+            _find_rows(cuts, first_rows, values, pair, found)
+        for feature in range(len(rows)):
+            rows = tuple_setitem(rows, feature, found[feature, pair % CHUNK])
         viewer, candidate = uint64(viewers[pair]), uint64(candidates[pair])
         for tree in range(trees):
-            alive[tree] = viewer_masks[viewer, tree] & candidate_masks[candidate, tree]
-        for feature in range(len(values)):
-            row = rows[feature, pair % CHUNK]
-            for tree in range(trees):
-                alive[tree] &= masks[row, tree]
-        a = b = c = d = np.float32(0)  # four sums, since each add waits for the one before
-        for tree in range(uint64(0), trees, uint64(4)):
-            at, base = uint64(tree), uint64(tree) * bits
-            a += leaves[base + trailing_zeros(alive[at])]
-            b += leaves[base + bits + trailing_zeros(alive[at + uint64(1)])]
-            c += leaves[base + bits * uint64(2) + trailing_zeros(alive[at + uint64(2)])]
-            d += leaves[base + bits * uint64(3) + trailing_zeros(alive[at + uint64(3)])]
-        out[pair] = (a + b) + (c + d)
+            mask = viewer_masks[viewer, tree] & candidate_masks[candidate, tree]
+            for row in rows:
+                mask &= masks[row, tree]
+            standing[tree] = mask
+        total = int32(0)
+        for tree in range(trees):
+            total = int32(total + leaves[tree * bits + trailing_zeros(standing[tree])])
+        sums[pair] = total
+    return sums

@@ -17,6 +17,7 @@ from features.ragged import Array
 ZERO = float(np.float32(1e-35))  # LightGBM reads anything this small as 0
 TREE_MULTIPLE = 8  # trees are padded to whole vector registers
 MAX_CATEGORY = 1024
+ALL_STANDING = 0  # the row of masks that rules out no leaf
 
 
 class UnfitModelError(ValueError):
@@ -28,7 +29,8 @@ class Tables:
     cuts: Array  # feature x a power of two: upper ends of its intervals, padded with inf
     first_rows: Array  # per feature: its row for NaN, which those for its intervals follow
     masks: Array  # row x tree
-    leaves: Array  # tree x leaf
+    leaves: Array  # tree x leaf, in whole units: integers add several times faster than floats
+    unit: float
 
 
 class _Split(NamedTuple):
@@ -47,7 +49,7 @@ def tabulate(dump: dict[str, Any]) -> Tables:
     width = -(-len(trees) // TREE_MULTIPLE) * TREE_MULTIPLE
 
     splits: dict[int, list[_Split]] = defaultdict(list)
-    leaves = np.zeros((width, bits), np.float32)
+    leaves = np.zeros((width, bits))
     for index, tree in enumerate(trees):
         values: list[float] = []
         _walk(tree["tree_structure"], index, values, splits)
@@ -55,12 +57,16 @@ def tabulate(dump: dict[str, Any]) -> Tables:
 
     features = range(dump["max_feature_idx"] + 1)
     cuts = [_cuts(splits[feature]) for feature in features]
-    masks = [_masks(splits[f], cuts[f], width, np.dtype(f"u{bits // 8}")) for f in features]
+    dtype = np.dtype(f"u{bits // 8}")
+    masks = [np.full((1, width), ~dtype.type(0))]
+    masks += [_masks(splits[feature], cuts[feature], width, dtype) for feature in features]
     padded = np.full((len(cuts), 1 << (max(map(len, cuts)) - 1).bit_length()), np.inf)
     for row, own in zip(padded, cuts, strict=True):
         row[: len(own)] = own
-    first_rows = np.cumsum([0, *map(len, masks)])[:-1]
-    return Tables(padded, first_rows, np.concatenate(masks), leaves)
+    first_rows = np.cumsum([len(own) for own in masks[:-1]])
+    unit = float(np.abs(leaves).max(axis=1).sum() + 1) / 2**30  # so that no sum can overflow
+    whole = np.rint(leaves / unit).astype(np.int32)
+    return Tables(padded, first_rows, np.concatenate(masks), whole, unit)
 
 
 def _walk(

@@ -11,7 +11,7 @@ from features.ragged import Array
 from matchdeck.demo import population
 from matchdeck.demo.tastes import Tastes
 from matchdeck.simulation.market import Market
-from matchdeck.simulation.policies import POLICIES, nearest_first
+from matchdeck.simulation.policies import POLICIES, ours
 from models import examples, fitting
 from models.rankers import fastest, simple_order
 
@@ -23,7 +23,7 @@ def warmed_up(people: int, seed: int, place: str = "Lyon") -> tuple[Market, Arra
     """A market after its first days, which have no model, and their swipes as examples."""
     crowd = population.generate(people, seed=seed, place=place, now=START)
     market = Market(Tastes(crowd, seed), seed)
-    days = [market.play_day(nearest_first, simple_order) for _ in range(WARM_UP_DAYS)]
+    days = [market.play_day(ours, simple_order) for _ in range(WARM_UP_DAYS)]
     return market, examples.in_order(np.concatenate(days))
 
 
