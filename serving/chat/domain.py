@@ -1,4 +1,4 @@
-from fastapi import APIRouter
+from fastapi import APIRouter, Response
 
 from serving.auth.dependencies import Caller, Viewer
 from serving.chat import reading, review, sending
@@ -7,14 +7,16 @@ from serving.core.domain import Domain
 from serving.core.fields import Id
 from serving.core.paging import Cursor, Limit
 from serving.core.services import App
+from serving.shortcuts import shortcut
 
 router = APIRouter(prefix="/matches/{match_id}", tags=["chat"])
 
 
-@router.post("/messages")
-async def send_message(app: App, caller: Caller, match_id: Id, message: MessageIn) -> Receipt:
+@router.post("/messages", response_model=Receipt)
+async def send_message(message: MessageIn, caller: Caller, app: App, match_id: Id) -> Response:
     """Send a text. A repeat of its `client_msg_id` returns the first message."""
-    return await sending.send(app, caller, match_id, message)
+    receipt = await sending.send(app, caller, match_id, message)
+    return Response(receipt.model_dump_json(), media_type="application/json")
 
 
 @router.get("/messages")
@@ -38,4 +40,7 @@ async def mark_read(app: App, viewer: Viewer, match_id: Id, position: ReadIn) ->
     return await reading.mark_read(app, viewer, match_id, position.seq)
 
 
-DOMAIN = Domain(routers=[router, review.router])
+DOMAIN = Domain(
+    routers=[router, review.router],
+    shortcuts={f"{router.prefix}/messages": shortcut(send_message, MessageIn, match_id=Id)},
+)
