@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import time
 from contextlib import ExitStack, contextmanager, suppress
 
 import httpx
@@ -12,15 +13,16 @@ from infra.local.server import free_port
 from tests.support.api import eventually
 
 
-def kill_tree(pid):
+def kill_tree(pid, frozen_for=0):
     """As a power cut would: none of them sees another die."""
     with suppress(psutil.NoSuchProcess):
         root = psutil.Process(pid)
         tree = [root, *root.children(recursive=True)]
-        for act in (psutil.Process.suspend, psutil.Process.kill):
+        for act, pause in ((psutil.Process.suspend, frozen_for), (psutil.Process.kill, 0)):
             for process in tree:
                 with suppress(psutil.NoSuchProcess):
                     act(process)
+            time.sleep(pause)
 
 
 def spark_environment():
