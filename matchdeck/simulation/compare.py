@@ -13,7 +13,7 @@ from matchdeck.demo.tastes import Tastes
 from matchdeck.simulation.market import Market
 from matchdeck.simulation.policies import POLICIES, ours
 from models import examples, fitting
-from models.rankers import fastest, simple_order
+from models.rankers import Ranker, fastest, simple_order
 
 START = datetime(2027, 1, 1, tzinfo=UTC)
 WARM_UP_DAYS = 3
@@ -27,10 +27,14 @@ def warmed_up(people: int, seed: int, place: str = "Lyon") -> tuple[Market, Arra
     return market, examples.in_order(np.concatenate(days))
 
 
+def trained_on(swipes: Array) -> Ranker:
+    return fastest(fitting.fit(swipes, fitting.choose(swipes)))
+
+
 def compare(people: int, days: int, seed: int) -> dict[str, dict[str, float]]:
     """What each policy makes of the days after the warm-up, all with one trained model."""
     start, swipes = warmed_up(people, seed)
-    ranker = fastest(fitting.fit(swipes, fitting.choose(swipes)))
+    ranker = trained_on(swipes)
     results = {}
     for name, policy in POLICIES.items():
         market = deepcopy(start)

@@ -12,6 +12,7 @@ from features.behaviour import DAY
 from features.ledger import Ledger
 from features.people import People
 from features.ragged import Array, Ragged
+from infra.settings import Settings
 from matchdeck.demo.tastes import Tastes
 from matchdeck.simulation.people import profile_columns
 from matchdeck.simulation.policies import Policy
@@ -23,6 +24,7 @@ LOGIN_CHANCE = 0.6  # each day
 SWIPES_A_VISIT = 67  # the mean of a geometric draw: 2 billion swipes a day by 30 million people
 LIKE_LASTS_DAYS = 3  # in the list of likes; after that only a deck can lead to a match
 
+DEFAULTS = Settings.model_construct()  # the shipped ones, whatever the environment says
 SWIPE = np.dtype([("swiper", "i8"), ("target", "i8"), ("liked", "?"), ("day", "i8")])
 
 
@@ -47,7 +49,7 @@ class Market:
         visitors = np.flatnonzero(random.random(self.count) < LOGIN_CHANCE)
         patience = random.geometric(1 / SWIPES_A_VISIT, len(visitors))
         people = self.people()
-        decks = policy(people[visitors], people, ranker, Plan(seed=self.day))
+        decks = policy(people[visitors], people, ranker, Plan.of(DEFAULTS, self.day * DAY))
         read = Ragged(decks.values, decks.starts, np.minimum(decks.ends, decks.starts + patience))
         cards, rows = read.flatten()
 

@@ -15,17 +15,7 @@ from infra.store.decks import Deck
 from spark_jobs.job import Options
 from spark_jobs.pipeline import run_jobs
 from tests.support.crowd import random_model
-
-PLACES = [(48.85, 2.35), (-16.8, 180), (90, 0), (-90, 0), (64.7, 10.536)]
-
-
-def somewhere_near(place, rng):
-    lat, lon = map(math.radians, place)
-    arc, bearing = rng.uniform(0, 110) / EARTH_RADIUS_KM, rng.uniform(0, math.tau)
-    if abs(place[0]) == 90:
-        return math.copysign(90 - math.degrees(arc), lat), math.degrees(bearing) - 180
-    lat, lon = lat + arc * math.cos(bearing), lon + arc * math.sin(bearing) / math.cos(lat)
-    return math.degrees(lat), (math.degrees(lon) + 180) % 360 - 180
+from tests.support.globe import AWKWARD_PLACES, travel
 
 
 def random_person(world, place, rng):
@@ -40,7 +30,7 @@ def random_person(world, place, rng):
         "interests": rng.sample(interests, rng.randint(0, 3)),
         "required_interests": rng.sample(interests, rng.choice([0, 0, 0, 0, 1, 2])),
         "paused": rng.random() < 0.05,
-        "at": somewhere_near(place, rng),
+        "at": travel(place, rng.uniform(0, 110), rng.uniform(0, math.tau)),
     }
     return world.person(**traits), traits
 
@@ -64,7 +54,7 @@ def stored(redis, person):
 @pytest.mark.settings(tile_pairs=12_000)
 def test_decks_hold_exactly_whom_brute_force_allows(settings, db, redis, world, spark):
     rng = random.Random(1)
-    towns = [dict(random_person(world, place, rng) for _ in range(90)) for place in PLACES]
+    towns = [dict(random_person(world, place, rng) for _ in range(90)) for place in AWKWARD_PLACES]
     hidden, admirers = set(), set()
     for town in towns:
         for a, b in {tuple(rng.sample(list(town), 2)) for _ in range(400)}:
@@ -84,7 +74,7 @@ def test_decks_hold_exactly_whom_brute_force_allows(settings, db, redis, world, 
 
     counts = run_jobs(settings, ["decks"])
 
-    assert counts["pools"]["tiles"] > len(PLACES)
+    assert counts["pools"]["tiles"] > len(AWKWARD_PLACES)
     assert counts["score"]["dropped"]["distance"] > 0
     assert stored(redis, dormant) is None
     cards = 0
