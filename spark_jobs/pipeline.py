@@ -13,9 +13,12 @@ from pyspark.errors import PySparkException
 
 from infra.errors import MatchdeckError
 from infra.settings import Settings
+from infra.store.postgres import connect
 from spark_jobs.job import Options, lake_lease, reason, start_job
 from spark_jobs.names import expand
 from spark_jobs.session import spark_session
+
+LITTLE_DATA_BYTES = 300 * 2**20  # about a million swipes
 
 
 def run_jobs(
@@ -35,8 +38,11 @@ def run_jobs(
 
 def _run(name: str, settings: Settings, options: Options) -> dict[str, Any]:
     module = import_module(f"spark_jobs.{name}")
+    with connect(settings) as db:
+        ((size,),) = db.execute("SELECT pg_database_size(current_database())")
     try:
-        with start_job(name, settings, spark_session(settings), module.WRITES, options) as job:
+        spark = spark_session(settings, little_data=size < LITTLE_DATA_BYTES)
+        with start_job(name, settings, spark, module.WRITES, options) as job:
             module.run(job)
     except (PySparkException, Py4JError) as error:
         raise MatchdeckError(f"The {name} job failed: {reason(error)}") from error

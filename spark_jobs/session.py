@@ -34,8 +34,11 @@ LOCAL = {
     "spark.sql.sources.parallelPartitionDiscovery.parallelism": "2",
 }
 
+# On little data, the JVM's optimising compiler takes two fifths of a run and wins none of it back.
+QUICK_COMPILER = " -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m"
 
-def spark_session(settings: Settings) -> SparkSession:
+
+def spark_session(settings: Settings, *, little_data: bool = False) -> SparkSession:
     """The running session, or a new one. Under `spark-submit`, its master and jars stand."""
     if running := SparkSession.getActiveSession():
         return running
@@ -52,6 +55,7 @@ def spark_session(settings: Settings) -> SparkSession:
         if master.startswith("local"):
             os.environ["SPARK_LOCAL_IP"] = "127.0.0.1"
             options |= LOCAL
+            options["spark.driver.extraJavaOptions"] += QUICK_COMPILER if little_data else ""
         else:
             options["spark.jars"] = ",".join(jar.as_uri() for jar in jars)
     options["spark.log.level"] = "ERROR"

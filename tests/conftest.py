@@ -103,7 +103,7 @@ def spark(tmp_path_factory):
     """The session that `run_jobs` then uses for every installation."""
     from spark_jobs.session import spark_session
 
-    session = spark_session(Settings(home=tmp_path_factory.mktemp("spark")))
+    session = spark_session(Settings(home=tmp_path_factory.mktemp("spark")), little_data=True)
     yield session
     session.stop()
 

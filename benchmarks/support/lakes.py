@@ -17,12 +17,14 @@ from matchdeck.demo.tastes import Tastes
 from matchdeck.importing.swipes import import_swipes
 from spark_jobs.job import Options
 from spark_jobs.pipeline import run_jobs
+from spark_jobs.session import spark_session
 
 
 @contextmanager
 def populated(folder: Path, place: str, people: int, swipes_each: int) -> Iterator[Settings]:
     """It is built once, and kept in `folder`."""
     with installation(folder / f"{place}-{people}-{swipes_each}") as settings:
+        spark_session(settings)  # with the full compiler, whatever the size of the first lake
         with connect(settings) as db:
             if not registry.versions(db):
                 crowd = population.generate(people, place=place)
