@@ -80,7 +80,7 @@ def _tally(
     information = slope**2 * expected * (1 - expected)
     spread = np.einsum("ik,ik->i", vectors, vectors)
     pulls = slope * (liked - expected) * vectors.T
-    terms = (np.float32(1), liked, expected, information, information * spread, *pulls)
+    terms = (np.ones(len(rows)), liked, expected, information, information * spread, *pulls)
     for total, term in zip(sums, terms, strict=True):
         np.add.at(total, rows, term.astype(float))
 

@@ -12,7 +12,8 @@ from scipy.special import expit
 from features.ragged import Array
 
 MOST_ROWS = 50_000  # a few dozen weights need no more
-WEIGHT_PRECISION = 30.0  # of the prior on a standardised feature's weight
+WEIGHT_SCALE = 0.03  # of the Cauchy prior on a standardised feature's weight
+REWEIGHTINGS = 4
 STEPS = 32  # as many leaves as the scorer's narrow masks hold
 
 
@@ -35,12 +36,23 @@ def start(rows: Array, liked: Array, trends: Array) -> lightgbm.Booster:
     rows, liked = rows[::every], liked[::every]
     known = np.ma.masked_invalid(rows.astype(float))
     standard = ((known - known.mean(axis=0)) / (known.std(axis=0) + 1e-6)).filled(0)
-    terms = np.column_stack([np.ones(len(rows)), standard])
+    intercept, *weights = _sparse_weights(standard, liked, trends)
+    return _staircases(rows, intercept, (standard * weights).T)
+
+
+def _sparse_weights(standard: Array, liked: Array, trends: Array) -> Array:
+    """The intercept and weights, under a prior that a few features matter and most barely do.
+
+    A normal prior would have to shrink the strong weights, or else let in the noise of the weak.
+    """
+    terms = np.column_stack([np.ones(len(liked)), standard])
     signs = np.append(0, trends)
     bounds = Bounds(np.where(signs > 0, 0, -np.inf), np.where(signs < 0, 0, np.inf))
-    precision = np.append(0.01, np.full(len(trends), WEIGHT_PRECISION))
-    intercept, *weights = regress(terms, liked, precision, bounds, np.zeros(len(rows)))
-    return _staircases(rows, intercept, (standard * weights).T)
+    weights = np.full(len(signs), 0.25)  # at first, any might matter
+    for _ in range(REWEIGHTINGS):
+        precision = np.append(0.01, 2 / (WEIGHT_SCALE**2 + weights[1:] ** 2))
+        weights = regress(terms, liked, precision, bounds, np.zeros(len(liked)))
+    return weights
 
 
 def _staircases(rows: Array, intercept: float, effects: Array) -> lightgbm.Booster:
@@ -59,5 +71,5 @@ def _staircases(rows: Array, intercept: float, effects: Array) -> lightgbm.Boost
     booster = lightgbm.Booster(parameters, data)
     booster.update()  # the labels are all alike, so this tree is the intercept alone
     for effect in effects[effects.any(axis=1)]:
-        booster.update(fobj=lambda *_, effect=effect: (-effect, np.ones(len(effect))))  # type: ignore[misc]
+        booster.update(fobj=lambda *_, effect=effect: (-effect, np.ones(len(effect))))
     return booster

@@ -128,7 +128,7 @@ def _preferring(these: DataFrame, others: DataFrame) -> DataFrame:
     return both.select("id", F.coalesce("behaviour", "other").alias("behaviour"))
 
 
-def _publish(settings: Settings, batches: Iterable[pa.RecordBatch]) -> Iterable[pa.RecordBatch]:
+def _publish(settings: Settings, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
     """To Postgres, for live builds and `model predict`."""
     with connect(settings) as db:
         for people in batches:
@@ -145,8 +145,8 @@ def _replay(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
             ledger = Ledger(people["id"].to_numpy(), states)
         else:
             for part in parts:
-                sides = (ledger.ids.searchsorted(part[side]) for side in ("swiper", "target"))
-                ledger.add(*sides, liked=np.asarray(part["liked"]))
+                swipers, targets = (ledger.ids.searchsorted(part[side]) for side in ("swiper", "target"))
+                ledger.add(swipers, targets, np.asarray(part["liked"]))
             yield from _close(ledger, day)
 
 

@@ -72,8 +72,9 @@ def _with_validity(history: DataFrame) -> DataFrame:
 
 
 def _describe(batch: pa.RecordBatch) -> dict[str, Any]:
-    sides = (_people(batch[side], batch["at"].to_numpy()) for side in ("swiper", "target"))
-    return {"examples": [examples.describe(*sides, liked=np.asarray(batch["liked"])).tobytes()]}
+    at, liked = np.asarray(batch["at"]), np.asarray(batch["liked"])
+    described = examples.describe(_people(batch["swiper"], at), _people(batch["target"], at), liked)
+    return {"examples": [described.tobytes()]}
 
 
 def _people(structs: pa.StructArray, at: Array) -> People:

@@ -92,7 +92,7 @@ def _warnings(control: Array, trial: Array, share: float) -> Iterator[str]:
         yield f"Warning: {crossed / swipes:.1%} of swipes were on cards from the other arm."
 
 
-def _cell(estimate: dict[str, float | None] | None) -> str:
+def _cell(estimate: dict[str, Any] | None) -> str:
     if estimate is None:
         return "-"
     interval = "" if estimate["low"] is None else " [{low:.3f}, {high:.3f}]".format(**estimate)

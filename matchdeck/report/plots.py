@@ -8,6 +8,7 @@ from typing import Any, Concatenate, ParamSpec
 
 import matplotlib
 import numpy as np
+from cycler import cycler
 from matplotlib.axes import Axes
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter, date2num
 from matplotlib.figure import Figure
@@ -22,7 +23,7 @@ ROSE, SLATE, TEAL, AMBER, FAINT = "#d6336c", "#64748b", "#0c8599", "#e8890c", "#
 CLEAR_DRIFT = 0.25
 STYLE: dict[Any, Any] = {
     "font.size": 9,
-    "axes.prop_cycle": matplotlib.cycler(color=[ROSE, SLATE, TEAL]),
+    "axes.prop_cycle": cycler(color=[ROSE, SLATE, TEAL]),
     "axes.edgecolor": FAINT,
     "axes.spines.top": False,
     "axes.spines.right": False,

@@ -32,7 +32,7 @@ class Comparison:
         yield ["", *map(registry.name, self.versions), "difference"]
         for key, label in METRICS.items():
             a, b = (metrics.get(key) for metrics in self.metrics)
-            yield [label, figure(a), figure(b), "" if None in (a, b) else f"{b - a:+.4f}"]
+            yield [label, figure(a), figure(b), "" if a is None or b is None else f"{b - a:+.4f}"]
 
     def remarks(self) -> Iterator[str]:
         yield (
