@@ -1,11 +1,13 @@
 """Erasing deleted people from Postgres, Redis and the photo store.
 
 The worker sweeps each person within seconds: everything that an index or a key leads to. What
-takes a scan waits for `maintain`, which sweeps again, cleans the lake, and calls `finish`.
+takes a scan waits for `maintain`, which cleans the lake and other people's decks, and then
+calls `finish`.
 """
 
 from collections.abc import Sequence
 from contextlib import suppress
+from datetime import datetime
 
 from infra.settings import Settings
 from infra.store import keys
@@ -14,6 +16,10 @@ from infra.store.redis import REDIS_FAILURES, connect_redis
 
 SQL = load_queries(__file__, "erasure.sql")
 SWEEP = [query for name, query in SQL.items() if name.startswith("sweep_")]
+
+
+def pending(db: Connection) -> list[int]:
+    return [person for (person,) in db.execute(SQL["pending"])]
 
 
 def sweep(db: Connection, people: Sequence[int]) -> None:
@@ -30,3 +36,15 @@ def sweep_newly_deleted(db: Connection, settings: Settings) -> None:
             for person in people:
                 redis.delete(keys.deck(person), keys.served(person))
         db.execute(SQL["mark_swept"], {"people": people})
+
+
+def finish(db: Connection, people: Sequence[int], deleted_by: datetime) -> int:
+    """Remove the last rows of people who were deleted by that time, and count who is now gone.
+
+    A transaction from before a deletion can still write a row about them. While one is
+    running, they stay on the list, and the next run sweeps them again.
+    """
+    ((is_quiet,),) = db.execute(SQL["nothing_older_runs"], {"time": deleted_by}).fetchall()
+    sweep(db, people)
+    db.execute(SQL["passes_received"], {"people": list(people)})
+    return db.execute(SQL["forget"], {"people": list(people)}).rowcount if is_quiet else 0

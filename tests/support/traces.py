@@ -1,6 +1,7 @@
 """Searching whole stores for anything that is left of a person."""
 
 from psycopg import sql
+from pyarrow import parquet
 
 
 def forms(person_id, *texts):
@@ -39,3 +40,24 @@ def in_redis(redis, needles):
         for part in [key, *readers[redis.type(key)](key)]
         if any(needle in (part or b"") for needle in needles)
     }
+
+
+def in_files(folder, needles):
+    """The files that hold any of them, whether or not a Delta table still uses the file."""
+    return {
+        str(path.relative_to(folder))
+        for path in folder.rglob("*")
+        if path.is_file() and any(needle in _contents(path) for needle in needles)
+    }
+
+
+def _contents(path):
+    if path.suffix != ".parquet":
+        return path.read_bytes()
+    columns = (
+        parquet.ParquetFile(path).read().columns
+    )  # uncompressed, with lists and blobs as bytes
+    buffers = (
+        buffer for column in columns for chunk in column.chunks for buffer in chunk.buffers()
+    )
+    return b"".join(buffer.to_pybytes() for buffer in buffers if buffer)
