@@ -162,7 +162,7 @@ def paging(scene: Scene, server: servers.Service) -> None:
         )
 
 
-def main(sockets: int = 5_000, seconds: int = 20) -> None:
+def main(sockets: int = 5_000, seconds: int = 8) -> None:
     """Each load runs for this many seconds. Ours is `matchdeck serve`, its worker included."""
     with servers.installation() as settings, connect(settings) as db:
         scene = Scene(settings, db, sockets, seconds)
