@@ -22,7 +22,9 @@ FEWEST_SWIPES = 300
 FEWEST_OF_EACH = 5  # likes and passes, on either side of the split
 TEST_SHARE = 0.2
 MOST_TEST = 100_000
-STANDARD_ERRORS = 2  # by which a model has to beat guessing
+# How much likelier a model must find the test swipes than the best constant guess does. On
+# labels that are pure chance, any model passes less than once in this many runs (Markov).
+LIKELIHOOD_RATIO = 100
 SCORER_TOLERANCE = 1e-4  # in log-odds; the scorer adds in float32
 
 
@@ -73,8 +75,9 @@ def train(examples: Array, rivals: Mapping[int, Trained], serving: int = SIMPLE_
         },
         "plots": evaluation.plots(trained.model, earlier, test, chances, current),
     }
-    guessing = metrics.losses(test["liked"], earlier["liked"].mean())
-    wins, card["verdict"] = _verdict(card, guessing - metrics.losses(test["liked"], chances))
+    guessing = metrics.losses(test["liked"], test["liked"].mean())
+    evidence = (guessing - metrics.losses(test["liked"], chances)).sum()
+    wins, card["verdict"] = _verdict(card, evidence)
     return Outcome(trained, wins, card)
 
 
@@ -108,12 +111,12 @@ def _hold_out(examples: Array, after: float) -> tuple[Array, Array]:
     return parts
 
 
-def _verdict(card: dict[str, Any], gains: Array) -> tuple[bool, str]:
-    """`gains` is how much less each test swipe surprised the model than a constant guess."""
+def _verdict(card: dict[str, Any], evidence: float) -> tuple[bool, str]:
+    """`evidence` is the log of the likelihood ratio between the model and guessing."""
     own, rival = card["metrics"], card["rivals"][str(card["against"])]
     if not own["scorer_error"] <= SCORER_TOLERANCE:
         return False, f"The fast scorer differs from LightGBM by {own['scorer_error']:.1e}."
-    if gains.mean() <= STANDARD_ERRORS * gains.std() / len(gains) ** 0.5:
+    if not evidence > np.log(LIKELIHOOD_RATIO):
         return False, f"It is not clearly better than guessing (AUC {own['auc']:.4f})."
     if card["against"] == SIMPLE_ORDER:  # which is an order, and gives no probabilities
         wins = own["auc"] > rival["auc"]
