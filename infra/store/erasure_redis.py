@@ -18,15 +18,10 @@ def erase_from_redis(redis: Redis, people: Iterable[int]) -> None:
     erased = frozenset(people)
     scan = redis.scan_iter(count=PAGE)
     while page := list(islice(scan, PAGE)):
-        owners = {key: list(map(int, ID.findall(key))) for key in page}
-        others = {key.decode(): ids[0] for key, ids in owners.items() if ids}
-        _send(redis, (("UNLINK", key) for key, ids in owners.items() if not erased.isdisjoint(ids)))
-        _clean_decks(
-            redis, [key for key, owner in others.items() if key == keys.deck(owner)], erased
-        )
-        _clean_served(
-            redis, [key for key, owner in others.items() if key == keys.served(owner)], erased
-        )
+        named = {key.decode(): set(map(int, ID.findall(key))) for key in page}
+        _send(redis, (("UNLINK", key) for key, ids in named.items() if ids & erased))
+        for key_of, clean in ((keys.deck, _clean_decks), (keys.served, _clean_served)):
+            clean(redis, [key for key, ids in named.items() if key in map(key_of, ids)], erased)
 
 
 def _clean_decks(redis: Redis, names: list[str], erased: frozenset[int]) -> None:

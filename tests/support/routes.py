@@ -96,7 +96,7 @@ ROUTES = [
     Route("POST /profile/photos", OWN, PHOTO),
     Route("DELETE /profile/photos/{photo_id}", PRIVATE),
     Route("GET /deck", OWN, keys("empty_reason", cards=CARD), query=POINT),
-    Route("GET /likes", OWN, page("cards", CARD) | keys("total")),
+    Route("GET /likes", OWN, page("cards", CARD) | keys("total total_is_capped")),
     Route("POST /swipes", OWN, OUTCOME, SWIPE),
     Route("POST /swipes/batch", OWN, keys(results=OUTCOME), {"swipes": [SWIPE]}),
     Route("DELETE /swipes/{target_id}", OWN, OUTCOME, path={"target_id": "user_id"}),

@@ -3,9 +3,12 @@ from datetime import timedelta
 from hypothesis import given
 from hypothesis import strategies as st
 
+from infra.settings import Settings
 from infra.store import erasure_redis, keys
 from infra.store.decks import Deck, put_command
 from infra.store.erasure_redis import erase_from_redis
+from infra.store.redis import connect_redis
+from tests.support.cluster import redis_servers
 from tests.support.decks import batch_deck
 
 IDS = [10**18 + number for number in range(8)]
@@ -50,3 +53,15 @@ def test_a_deck_that_changes_during_the_pass_is_cleaned_and_not_undone(redis, mo
     monkeypatch.setattr(Deck, "decode", decode_during_a_rebuild)
     erase_from_redis(redis, [erased])
     assert decode(redis.get(keys.deck(viewer))).cards.tolist() == [new]
+
+
+def test_every_node_of_a_cluster_is_cleaned(tmp_path):
+    erased, *others = IDS
+    with redis_servers(tmp_path, cluster=True) as nodes:
+        redis = connect_redis(Settings(redis_url=nodes[0].url, redis_cluster=True))
+        for viewer in IDS:
+            redis.set(keys.deck(viewer), batch_deck(IDS).encode())
+            redis.hset(keys.served(viewer), erased, b"origin")
+        erase_from_redis(redis, [erased])
+        left = [Deck.decode(redis.get(key)).cards.tolist() for key in redis.scan_iter()]
+    assert left == [others] * len(others)

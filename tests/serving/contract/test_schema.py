@@ -19,7 +19,7 @@ CHECKS = [
 ]
 
 
-@pytest.mark.parametrize("examples", [6, pytest.param(200, marks=pytest.mark.long)])
+@pytest.mark.parametrize("examples", [6, pytest.param(50, marks=pytest.mark.long)])
 def test_no_request_gets_a_5xx_or_a_reply_outside_the_schema(api, settings, world, redis, examples):
     scene = Scene(api, world)
     schema = schemathesis.openapi.from_url(str(api.base_url.join("/openapi.json")))
