@@ -43,9 +43,9 @@ async def running(loops: Iterable[Loop], services: Services) -> AsyncIterator[No
     try:
         yield
     finally:
-        for task in tasks:
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
+        # Again and again: in Python 3.11, `wait_for` can swallow a cancellation.
+        while tasks := [task for task in tasks if task.cancel()]:
+            await asyncio.wait(tasks, timeout=0.1)
 
 
 async def _supervise(loop: Loop, services: Services) -> None:
@@ -53,7 +53,8 @@ async def _supervise(loop: Loop, services: Services) -> None:
         try:
             return await loop(services)
         except Exception as error:
-            is_bug = not isinstance(error, (psycopg.OperationalError, *REDIS_FAILURES))
-            names = loop.__qualname__, type(error).__name__
+            cause = error.exceptions[0] if isinstance(error, ExceptionGroup) else error
+            is_bug = not isinstance(cause, (psycopg.OperationalError, *REDIS_FAILURES))
+            names = loop.__qualname__, type(cause).__name__
             log.warning("%s failed (%s); restarting it", *names, exc_info=is_bug)
             await asyncio.sleep(0.5)

@@ -11,6 +11,8 @@ from prometheus_client import REGISTRY
 
 from benchmarks import faults
 from benchmarks.support import servers
+from benchmarks.support.audit import audit
+from benchmarks.support.swipers import Sent
 from features.vocabulary import Decision
 from infra.local.postgres import Postgres
 from infra.store import keys
@@ -191,3 +193,15 @@ def test_the_fault_run_in_short():
     assert report.passed, report
     assert report.acknowledged > 2_000 and report.matches > 200
     assert report.statuses[0] and report.statuses[503], "the faults missed the swipes"
+
+
+def test_the_fault_runs_audit_finds_what_is_broken(world, db):
+    ann, bob, cat = world.person(), world.person(), world.person()
+    match_id = world.match(ann, bob)
+    db.execute("UPDATE outbox SET recipient = %s", [ann.id])
+    world.insert("outbox", {"type": "match", "recipient": cat.id, "match_id": match_id}, "type")
+    db.execute("UPDATE swipes SET decision = 1 WHERE swiper = %s", [bob.id])
+    world.swipe(ann, cat)
+    world.swipe(cat, ann)
+    lost = Sent(bob.id, cat.id, "like", "", True, {"matched": True, "match_id": "1"})
+    assert all(audit(db, [lost]).values())
