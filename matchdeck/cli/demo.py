@@ -1,5 +1,6 @@
 """`matchdeck demo`."""
 
+import os
 import subprocess
 import sys
 from typing import TYPE_CHECKING, Annotated
@@ -15,6 +16,7 @@ app = typer.Typer()
 
 HOST = "127.0.0.1"  # the demo signs in anyone who asks, so this is not an option
 USUAL_PORT = 8000
+TILE_PAIRS_PER_PERSON = 40  # so that even a small market has some tiles to show
 
 
 @app.command()
@@ -51,7 +53,7 @@ def demo(
             typer.echo(f"Importing {found.people:,} made-up people and a month of their swipes")
             seeding.load(db, found)
         if not db.execute(SQL["has_fresh_decks"]).rowcount:
-            _run_jobs()
+            _run_jobs(min(settings.tile_pairs, TILE_PAIRS_PER_PERSON * found.people))
         subjects = [subject for _, subject, *_ in db.execute(SQL["cast"])]
 
     if not serve:
@@ -60,10 +62,12 @@ def demo(
     return _serve(settings, free_port(USUAL_PORT) if port is None else port, subjects)
 
 
-def _run_jobs() -> None:
+def _run_jobs(tile_pairs: int) -> None:
     """In a process of their own, so that Spark's memory is free again while the demo serves."""
     typer.echo("Training a model and building decks with Spark")
-    if code := subprocess.call([sys.executable, "-m", "matchdeck", "run", "train", "decks"]):
+    command = [sys.executable, "-m", "matchdeck", "run", "train", "decks"]
+    environment = {"MATCHDECK_TILE_PAIRS": str(tile_pairs), **os.environ}
+    if code := subprocess.call(command, env=environment):
         raise typer.Exit(code)  # it has said why
 
 

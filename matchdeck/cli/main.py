@@ -1,5 +1,6 @@
 """The `matchdeck` command."""
 
+import gc
 import sys
 from importlib import import_module
 from pathlib import Path
@@ -48,6 +49,8 @@ def options(
 
 def main() -> NoReturn:
     """Run a command. A failure that we foresee is one line; only a bug shows a traceback."""
+    # Most of a short command is imports. Their objects all live on, so collecting is pure cost.
+    gc.set_threshold(200_000)
     try:
         code = app(prog_name="matchdeck", standalone_mode=False)
     except Exception as error:
@@ -57,4 +60,5 @@ def main() -> NoReturn:
         code = getattr(error, "exit_code", 1)
     if code == INTERRUPTED:
         typer.echo("matchdeck: Interrupted. It is safe to run the command again.", err=True)
+    gc.freeze()
     sys.exit(code)

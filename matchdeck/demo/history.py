@@ -25,7 +25,7 @@ def generate(
     swiper, target = _encounters(people, per_person, random)
     joined = np.maximum(people.created_at[swiper], people.created_at[target])
     start = np.maximum(joined, people.now - days * DAY)
-    at = start + (people.last_active_at[swiper] - start) * random.random(len(swiper))
+    at = start + np.multiply(people.last_active_at[swiper] - start, random.random(len(swiper)))
     liked = random.random(len(swiper)) < tastes.like_probability(swiper, target)
 
     asked = np.flatnonzero(liked & (random.random(len(swiper)) < ANSWERED_SHARE))

@@ -13,7 +13,7 @@ from matchdeck.demo.queries import SQL
 from matchdeck.status.contents import contents
 
 LABELS = 14
-KM_BETWEEN_LABELS = 110
+KM_BETWEEN_LABELS = 150
 
 
 def overview(settings: Settings) -> dict[str, Any]:

@@ -46,7 +46,8 @@ def test_json_holds_the_embedded_stacks_passwords(servers):
 
 def test_a_large_table_is_sampled_and_marked(db, monkeypatch):
     db.execute(
-        "INSERT INTO swipes (swiper, target, decision) SELECT n, 0, 1 FROM generate_series(1, 60000) n"
+        "INSERT INTO swipes (swiper, target, decision)"
+        " SELECT n, 0, 1 FROM generate_series(1, 60000) n"
     )
     monkeypatch.setattr(contents, "SCAN_BYTES", 2 << 20)
     found = contents.contents(db)
