@@ -145,7 +145,9 @@ def _replay(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
             ledger = Ledger(people["id"].to_numpy(), states)
         else:
             for part in parts:
-                swipers, targets = (ledger.ids.searchsorted(part[side]) for side in ("swiper", "target"))
+                swipers, targets = (
+                    ledger.ids.searchsorted(part[side]) for side in ("swiper", "target")
+                )
                 ledger.add(swipers, targets, np.asarray(part["liked"]))
             yield from _close(ledger, day)
 

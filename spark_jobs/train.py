@@ -6,7 +6,6 @@ A model that loses, and a lake with too few swipes, are outcomes and not failure
 import os
 from contextlib import suppress
 
-from infra.settings import Settings
 from infra.store import registry
 from infra.store.postgres import Connection
 from models import training
@@ -35,7 +34,7 @@ def run(job: Job) -> None:
     card, trained = outcome.card, outcome.trained
     card["data"].update(as_of=job.as_of.isoformat(), tables=job.lake.versions_read)
     with registry.changing(job.db) as lineup:
-        obstacle = _obstacle(settings, lineup, serving) if outcome.wins else ""
+        obstacle = _obstacle(job, lineup, serving) if outcome.wins else ""
         card["promoted"] = outcome.wins and not obstacle
         card["verdict"] += obstacle
         version = registry.add(job.db, trained.model.encode(), card, trained.holdout.encode())
@@ -60,10 +59,12 @@ def _rivals(db: Connection, serving: int) -> dict[int, training.Trained]:
     return rivals
 
 
-def _obstacle(settings: Settings, lineup: registry.Lineup, judged_against: int) -> str:
+def _obstacle(job: Job, lineup: registry.Lineup, judged_against: int) -> str:
     """Why a winner is not promoted, as the verdict's second sentence."""
-    if not settings.auto_promote:
+    if not job.settings.auto_promote:
         return " Automatic promotion is off."
+    if registry.rollback_stands(job.db):  # the same recipe would bring the same fault back
+        return " After a rollback, it takes `matchdeck model promote`."
     if lineup.experiment:
         return " Promoting it would end the running experiment."
     if lineup.arms[0].version != judged_against:

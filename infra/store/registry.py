@@ -98,8 +98,7 @@ def promote(db: Connection, version: int) -> Lineup:
     """Serve `version` to everyone, which ends any experiment. Returns the line-up before."""
     with changing(db) as before:
         artifact(db, version)
-        if version != before.arms[0].version:
-            db.execute(SQL["promote"], {"version": version})
+        db.execute(SQL["promote"], {"version": version})
         db.execute(SQL["stop_experiment"])
     return before
 
@@ -116,6 +115,12 @@ def roll_back(db: Connection) -> Lineup:
         db.execute(SQL["roll_back"], {"version": before.arms[0].version})
         db.execute(SQL["stop_experiment"])
     return before
+
+
+def rollback_stands(db: Connection) -> bool:
+    """Whether nothing has been promoted since the last rollback."""
+    ((stands,),) = db.execute(SQL["rollback_stands"])
+    return stands
 
 
 def start_experiment(db: Connection, version: int, share: float) -> int:

@@ -49,6 +49,9 @@ INSERT INTO promotions (version) VALUES (%(version)s)
 UPDATE promotions SET rolled_back_at = clock_timestamp()
 WHERE version = %(version)s AND rolled_back_at IS NULL
 
+-- name: rollback_stands
+SELECT coalesce(max(rolled_back_at) > max(promoted_at), false) FROM promotions
+
 -- name: start_experiment
 INSERT INTO experiments (control, version, share) VALUES (%(control)s, %(version)s, %(share)s)
 RETURNING id

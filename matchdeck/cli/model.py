@@ -61,7 +61,10 @@ def promote(version: Version) -> None:
 
 @group.command()
 def rollback() -> None:
-    """Return to what served before this version. It ends a running experiment."""
+    """Return to what served before this version. It ends a running experiment.
+
+    Training then promotes nothing until you have promoted a version yourself.
+    """
     from infra.store import registry
 
     with connected() as db:
@@ -70,6 +73,7 @@ def rollback() -> None:
         typer.echo(
             f"Rolled back from version {before.arms[0].version} to {registry.name(now)}."
             f"{_ended(before)} {REBUILT}"
+            " Training promotes nothing until you run `matchdeck model promote`."
         )
         if now != registry.SIMPLE_ORDER:
             usable_model(db, now)

@@ -151,6 +151,7 @@ def test_with_no_swipes_train_says_so_and_registers_nothing(settings, db, spark)
     [
         (lambda db: registry.start_experiment(db, 1, 0.5), "running experiment"),
         (lambda db: registry.promote(db, 1), "changed during training"),
+        (lambda db: (registry.promote(db, 1), registry.roll_back(db)), "After a rollback"),
     ],
 )
 def test_a_winner_does_not_overrule_an_engineer(settings, db, spark, monkeypatch, change, obstacle):

@@ -33,6 +33,16 @@ def test_rollbacks_retrace_promotions_and_never_return_to_a_rejected_version(db,
     assert serving(db) == [0]
 
 
+def test_a_rollback_stands_until_any_version_is_promoted(db, three):
+    assert not registry.rollback_stands(db)
+    registry.promote(db, 1)
+    registry.promote(db, 2)
+    registry.roll_back(db)
+    assert registry.rollback_stands(db)
+    registry.promote(db, 1)
+    assert not registry.rollback_stands(db)
+
+
 def test_an_unchanged_lineup_is_the_same_object(db, three):
     registry.promote(db, 1)
     known = registry.lineup(db)
