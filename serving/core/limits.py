@@ -9,6 +9,7 @@ from serving.core.problems import RateLimited
 from serving.core.services import Services
 
 SPEND = load_script(__file__, "spend.lua")
+SCRIPT = f"{SPEND}\nreturn spend(KEYS[1], unpack(ARGV))"
 
 
 @dataclass(frozen=True)
@@ -19,7 +20,8 @@ class RateLimit:
 
     def command(self, person: int, cost: int = 1) -> tuple[str | int, ...]:
         """For a pipeline. It replies 0, or the seconds to wait."""
-        return "EVAL", SPEND, 1, keys.rate(person, self.action), cost, self.allowance, self.seconds
+        key = keys.rate(person, self.action)
+        return "EVAL", SCRIPT, 1, key, cost, self.allowance, self.seconds
 
     async def spend(self, services: Services, person: int, cost: int = 1) -> None:
         with suppress(*REDIS_FAILURES):

@@ -1,11 +1,16 @@
 #!lua
--- Spend part of an allowance that renews with each window. A refusal costs nothing.
--- KEYS[1]  what has been spent in this window
--- ARGV[1]  cost   ARGV[2]  allowance   ARGV[3]  window, seconds
--- Reply    0 if spent, or else the seconds until the next window
-if (redis.call('GET', KEYS[1]) or 0) + ARGV[1] > tonumber(ARGV[2]) then
-    return math.max(1, redis.call('TTL', KEYS[1]))
+-- The opening of every script that applies a rate limit: spend part of an allowance that renews
+-- with each window. A refusal costs nothing.
+-- key      what has been spent in this window; one of the script's KEYS
+-- Returns  0 if spent, or else the seconds until the next window
+local function spend(key, cost, allowance, seconds)
+    local spent = redis.call('INCRBY', key, cost)
+    if spent == tonumber(cost) then
+        redis.call('EXPIRE', key, seconds)
+    end
+    if spent <= tonumber(allowance) then
+        return 0
+    end
+    redis.call('DECRBY', key, cost)
+    return math.max(1, redis.call('TTL', key))
 end
-redis.call('INCRBY', KEYS[1], ARGV[1])
-redis.call('EXPIRE', KEYS[1], ARGV[3], 'NX')
-return 0

@@ -1,8 +1,14 @@
 """Who likes a person and is still unanswered."""
 
+import base64
+import hmac
 from datetime import UTC, datetime
 
+from cryptography.fernet import Fernet, InvalidToken
+
+from infra import tokens
 from serving.core import paging
+from serving.core.problems import Invalid
 from serving.core.services import Services
 from serving.profiles.cards import CARD_COLUMNS, make_card
 from serving.swipes.schemas import Likes
@@ -14,10 +20,27 @@ NEWEST = {"before": datetime.max.replace(tzinfo=UTC), "swiper": 0}
 MAX_TOTAL = 10_000  # each like that is counted has to be checked, so a star's count stops here
 
 
+class Seal:
+    """Encrypts cursors. One holds the time of a like, which the person liked is never shown."""
+
+    def __init__(self, services: Services) -> None:
+        key = hmac.digest(tokens.signing_key(services.settings).encode(), b"likes", "sha256")
+        self._fernet = Fernet(base64.urlsafe_b64encode(key))
+
+    def close(self, cursor: str) -> str:
+        return self._fernet.encrypt(cursor.encode()).decode()
+
+    def open(self, sealed: str) -> str:
+        try:
+            return self._fernet.decrypt(sealed.encode()).decode()
+        except InvalidToken:
+            raise Invalid("Send back the cursor from an earlier reply, unchanged.") from None
+
+
 async def page(services: Services, viewer: int, limit: int, cursor: str | None) -> Likes:
-    start = NEWEST
+    seal, start = services.shared(Seal), NEWEST
     if cursor:
-        before, swiper = paging.unpack(cursor, tuple[paging.Moment, paging.Bigint])
+        before, swiper = paging.unpack(seal.open(cursor), tuple[paging.Moment, paging.Bigint])
         start = {"before": before, "swiper": swiper}
     rows = await services.fetch(PAGE, viewer=viewer, limit=limit + 1, **start)
     rows, next_cursor = paging.page(rows, limit, lambda row: (row.swiped_at, row.user_id))
@@ -26,5 +49,5 @@ async def page(services: Services, viewer: int, limit: int, cursor: str | None) 
         cards=[make_card(services, row) for row in rows],
         total=min(total, MAX_TOTAL),
         total_is_capped=total > MAX_TOTAL,
-        next_cursor=next_cursor,
+        next_cursor=next_cursor and seal.close(next_cursor),
     )

@@ -28,6 +28,7 @@ ORDER BY swiped_at DESC, swiper DESC LIMIT %(limit)s
 -- name: likes_page
 SELECT {card_columns}, likes.swiped_at
 FROM ({likes}) likes JOIN profiles c ON c.id = likes.swiper JOIN profiles v ON v.id = %(viewer)s
+WHERE v.visible  -- whoever hides sees nobody
 ORDER BY likes.swiped_at DESC, likes.swiper DESC;
 
 -- name: likes_total

@@ -26,7 +26,9 @@ def _outcome(decision: int, match_id: int | None = None) -> bytes:
 _UNMATCHED = [_outcome(decision) for decision in Decision]
 
 
-def _result(swipe: Swipe) -> bytes:
+def _result(swipe: Swipe | None) -> bytes:
+    if swipe is None:
+        return _encode(Refusal(error="invalid_request"))
     if swipe.refusal:
         return _encode(Refusal.model_validate({"error": swipe.refusal}))
     if swipe.match_id:
@@ -40,6 +42,7 @@ def single(swipe: Swipe) -> Response:
     return Response(_result(swipe), media_type="application/json")
 
 
-def batch(swipes: Iterable[Swipe]) -> Response:
+def batch(swipes: Iterable[Swipe | None]) -> Response:
+    """None stands for an item that was not valid."""
     body = b'{"results":[%b]}' % b",".join(map(_result, swipes))
     return Response(body, media_type="application/json")

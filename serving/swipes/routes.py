@@ -23,7 +23,9 @@ async def swipe(swipe: SwipeIn, caller: Caller, app: App) -> Response:
 @router.post("/swipes/batch", response_model=BatchOut)
 async def replay_swipes(batch: BatchIn, caller: Caller, app: App) -> Response:
     """Replay swipes and undos made offline, in order. After any failure, send it all again."""
-    return replies.batch(await perform(app, caller, batch.swipes))
+    actions = [item for item in batch.swipes if isinstance(item, Action)]
+    outcomes = iter(await perform(app, caller, actions))
+    return replies.batch(next(outcomes) if isinstance(i, Action) else None for i in batch.swipes)
 
 
 @router.delete("/swipes/{target_id}", response_model=Outcome)
@@ -37,7 +39,7 @@ async def undo_swipe(
 
 @router.get("/likes")
 async def list_likes(viewer: Viewer, app: App, limit: Limit = 25, cursor: Cursor = None) -> Likes:
-    """Who likes the caller and is still unanswered, newest first."""
+    """Who likes the caller and is still unanswered, newest first. No cards while paused."""
     return await likes.page(app, viewer, limit, cursor)
 
 

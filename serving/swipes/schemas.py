@@ -1,6 +1,6 @@
 """What the swipe routes take and give."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field
 
@@ -40,7 +40,10 @@ class SwipeIn(Action):
 
 
 class BatchIn(BaseModel):
-    swipes: list[Action] = Field(max_length=MAX_BATCH)
+    # A malformed item fails alone. If it failed the batch, a phone's queue would never drain.
+    swipes: list[Annotated[Action | Any, Field(union_mode="left_to_right")]] = Field(
+        max_length=MAX_BATCH
+    )
 
 
 class Outcome(BaseModel):
@@ -50,7 +53,7 @@ class Outcome(BaseModel):
 
 
 class Refusal(BaseModel):
-    error: Literal["not_found", "already_matched"]
+    error: Literal["not_found", "already_matched", "invalid_request"]
 
 
 class BatchOut(BaseModel):

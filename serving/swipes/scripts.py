@@ -14,12 +14,13 @@ from redis import ResponseError
 from infra.store import keys
 from infra.store.redis import REDIS_FAILURES, load_script
 from infra.store.served import Served
+from serving.core.limits import SPEND
 from serving.core.services import Services
 from serving.swipes.swipe import Swipe
 
 log = logging.getLogger(__name__)
 
-ADMIT = load_script(__file__, "admit.lua")
+ADMIT = "\n".join([SPEND, load_script(__file__, "admit.lua")])
 PAIR = load_script(__file__, "pair.lua")
 RATE_WINDOW_SECONDS = 60
 PAIR_SECONDS = 60  # a pair key has only to outlast the commits that were in flight beside it

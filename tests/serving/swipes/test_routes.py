@@ -5,6 +5,8 @@ import pytest
 from features.vocabulary import Decision
 from infra.store import keys
 from infra.store.served import Served
+from serving.core import paging
+from serving.core.problems import Invalid
 from serving.swipes import likes
 from tests.support.swiping import action, replay, state, stored, swipe, told, undo
 
@@ -187,3 +189,25 @@ def test_counting_likes_stops_at_a_cap_but_listing_does_not(api, world, monkeypa
         world.swipe(world.person(), ann)
     page = api.get("/likes", headers=ann.headers).json()
     assert (len(page["cards"]), page["total"], page["total_is_capped"]) == (4, 2, True)
+
+
+def test_a_malformed_item_fails_alone(api, world):
+    ann, bob, cat = world.person(), world.person(), world.person()
+    items = [None, action(bob), action(cat, "maybe"), {"target_id": "x"}, action(cat, "pass")]
+    invalid = {"error": "invalid_request"}
+    expected = [invalid, unmatched("like"), invalid, invalid, unmatched("pass")]
+    long_way = {"Authorization": f"bearer {ann.token}"}
+    for headers in (ann.headers, long_way):
+        reply = api.post("/swipes/batch", json={"swipes": items}, headers=headers)
+        assert reply.json()["results"] == expected
+
+
+def test_likes_show_no_times_and_no_cards_to_someone_paused(api, world, db):
+    ann = world.person()
+    for _ in range(2):
+        world.swipe(world.person(), ann)
+    cursor = api.get("/likes?limit=1", headers=ann.headers).json()["next_cursor"]
+    with pytest.raises(Invalid):
+        paging.unpack(cursor, tuple[paging.Moment, paging.Bigint])
+    db.execute("UPDATE profiles SET paused = true WHERE id = %s", [ann.id])
+    assert api.get("/likes", headers=ann.headers).json()["cards"] == []
