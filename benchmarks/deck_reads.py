@@ -12,6 +12,7 @@ import numpy as np
 import typer
 
 from benchmarks.support import deck_city, servers
+from benchmarks.support.model import reference_model
 from benchmarks.support.wrk import request, wrk
 from infra import tokens
 from infra.settings import Settings
@@ -19,7 +20,6 @@ from infra.store import keys, registry
 from infra.store.decks import Deck
 from infra.store.postgres import Connection, connect
 from infra.store.redis import Redis, connect_redis
-from tests.support.crowd import random_model
 
 DECK = "/api/v1/deck"
 HEAVY = "50,000 swipes"
@@ -65,12 +65,14 @@ def cold_builds(client: Client, redis: Redis, ordinary: list[str]) -> None:
     client.report("cold build, ordinary", client.time(DECK, ordinary))
 
 
-def stored_reads(client: Client, db: Connection, redis: Redis, group: str, who: list[str]) -> None:
+def stored_reads(
+    client: Client, db: Connection, redis: Redis, group: str, who: list[str], reads: int
+) -> None:
     """A session's first read mixes arrivals into a batch deck, and notes the viewer as active."""
     client.time(DECK, who)
     first: list[float] = []
     later: list[float] = []
-    while len(first) < 1000:
+    while len(first) < reads:
         away = "UPDATE profiles SET last_active_at = now() - interval '1 day'"
         for (viewer,) in db.execute(f"{away} WHERE subject = ANY(%s) RETURNING id", [who]):
             deck = Deck.decode(redis.get(keys.deck(viewer)))
@@ -78,7 +80,9 @@ def stored_reads(client: Client, db: Connection, redis: Redis, group: str, who: 
             redis.set(keys.deck(viewer), from_batch.encode())
         first += client.time(DECK, who)
         later += client.time(DECK, who * 2)
+    cards = set(client.cards)
     client.report(f"first read of a session, {group}", first)
+    client.cards = cards
     client.report(f"later reads, {group}", later)
 
 
@@ -120,6 +124,7 @@ def under_load(
 def main(
     people: int = 1_000_000,
     viewers: int = 500,
+    reads: int = 1000,
     rival_reads: int = 100,
     seconds: int = 15,
     home: Path | None = None,
@@ -132,7 +137,7 @@ def main(
     ):
         if not db.execute("SELECT FROM profiles LIMIT 1").rowcount:
             deck_city.populate(db, people)
-        registry.promote(db, registry.add(db, random_model(200, 31).encode(), {}))
+        registry.promote(db, registry.add(db, reference_model(settings.home).encode(), {}))
         everyone = deck_city.subjects("ordinary")
         groups = {"ordinary": everyone[:viewers], HEAVY: deck_city.subjects(HEAVY)}
         print("| | requests | cards | p50, ms | p99, ms | most, ms |\n|---|---|---|---|---|---|")
@@ -144,7 +149,7 @@ def main(
             client.cards.clear()
             cold_builds(client, redis, groups["ordinary"])
             for group, who in groups.items():
-                stored_reads(client, db, redis, group, who)
+                stored_reads(client, db, redis, group, who, reads)
             print("\n| | a second | p50, ms | p99, ms | failures |\n|---|---|---|---|---|")
             under_load(settings, db, server, "decks in Redis", groups["ordinary"], seconds)
             redis.flushall()

@@ -66,8 +66,8 @@ def mix(deck: Deck, arrivals: Sequence[Any], held: Collection[int]) -> Deck:
     promoted = _likers(rest, arrived("like"), lots, is_first=not deck.mixed_at)
     others = [card for card in arrived("newcomer") if card not in rest][:MAX_PROMOTED]
     promoted = dict.fromkeys(others, int(Source.NEWCOMER)) | promoted
-    waiting = [c for c in arrived("boosted") if rest.get(c) not in (Source.RESERVED, Source.LIKER)]
-    promoted = dict.fromkeys(_some(waiting, MAX_PROMOTED, lots), int(Source.RESERVED)) | promoted
+    waiting = [c for c in arrived("boosted") if rest.get(c) not in (Source.BOOSTED, Source.LIKER)]
+    promoted = dict.fromkeys(_some(waiting, MAX_PROMOTED, lots), int(Source.BOOSTED)) | promoted
 
     cards = top | _scatter(promoted, rest, lots)
     if deck.complete:  # it stays so only by taking in everyone

@@ -59,7 +59,7 @@ def test_newcomers_and_boosts_reach_a_stored_deck(api, world, redis, settings):
     assert set(page) == {newcomer.id, boosted.id, others[70].id, *ids(others[:7])}
     assert shown(api, viewer, limit=NEXT_CARDS) == page
     sources = stored(redis, viewer).by_card()
-    assert (sources[newcomer.id], sources[boosted.id]) == (Source.NEWCOMER, Source.RESERVED)
+    assert (sources[newcomer.id], sources[boosted.id]) == (Source.NEWCOMER, Source.BOOSTED)
 
 
 @pytest.mark.parametrize("mixed_at", [0, 1])
