@@ -13,7 +13,7 @@ import typer
 
 from benchmarks.support import deck_city, servers
 from benchmarks.support.model import reference_model
-from benchmarks.support.wrk import request, wrk
+from benchmarks.support.wrk import Load, request, wrk
 from infra import tokens
 from infra.settings import Settings
 from infra.store import keys, registry
@@ -97,28 +97,36 @@ def rivals(settings: Settings, groups: dict[str, list[str]], reads: int) -> None
 
 
 def under_load(
-    settings: Settings,
-    db: Connection,
-    server: servers.Service,
-    name: str,
-    who: list[str],
-    seconds: int,
+    settings: Settings, db: Connection, redis: Redis, url: str, viewers: int, seconds: int
 ) -> None:
-    """Swipes and deck reads together, each at its own steady rate."""
+    """Swipes and deck reads together, each at its own steady rate. After the flush, the reads
+    come from so many people that every one is a miss."""
     targets = [str(id) for (id,) in db.execute("SELECT id FROM profiles LIMIT 100000")]
     swipers = [tokens.issue(settings, f"demo-{deck_city.ORDINARY + n}") for n in range(1000)]
-    swipes = [
-        request("POST", "/api/v1/swipes", token, {"target_id": target, "decision": decision})
-        for token in swipers * seconds * 2
-        for target, decision in [(random.choice(targets), random.choice(["like", "pass"]))]
+    reads = [
+        request("GET", DECK, tokens.issue(settings, s)) for s in deck_city.subjects("ordinary")
     ]
-    reads = [request("GET", DECK, tokens.issue(settings, subject)) for subject in who]
-    with ThreadPoolExecutor() as threads:
-        swiping = threads.submit(wrk, server.url, swipes, seconds, 128, SWIPES_A_SECOND)
-        reading = threads.submit(wrk, server.url, reads, seconds, 64, READS_A_SECOND)
-    for kind, load in (("swipes", swiping.result()), ("deck reads", reading.result())):
-        figures = f"{load.rate:.0f} | {load.p50_ms:.1f} | {load.p99_ms:.1f} | {load.failures}"
-        print(f"| {name}: {kind} | {figures} |", flush=True)
+
+    def swipe(token: str) -> bytes:
+        body = {"target_id": random.choice(targets), "decision": random.choice(["like", "pass"])}
+        return request("POST", "/api/v1/swipes", token, body)
+
+    def run(reads: list[bytes], seconds: int) -> dict[str, Load]:
+        swipes = list(map(swipe, swipers * seconds * 2))
+        with ThreadPoolExecutor() as threads:
+            swiping = threads.submit(wrk, url, swipes, seconds, 128, SWIPES_A_SECOND)
+            reading = threads.submit(wrk, url, reads, seconds, 64, READS_A_SECOND)
+        return {"swipes": swiping.result(), "deck reads": reading.result()}
+
+    run(reads[:viewers], 4)  # opens connections and verifies tokens
+    results = {"decks in Redis": run(reads[:viewers], seconds)}
+    redis.flushall()
+    results["Redis flushed"] = run(reads, seconds)
+    print("\n| | a second | p50, ms | p99, ms | failures |\n|---|---|---|---|---|")
+    for name, loads in results.items():
+        for kind, load in loads.items():
+            figures = f"{load.rate:.0f} | {load.p50_ms:.1f} | {load.p99_ms:.1f} | {load.failures}"
+            print(f"| {name}: {kind} | {figures} |", flush=True)
 
 
 def main(
@@ -150,10 +158,7 @@ def main(
             cold_builds(client, redis, groups["ordinary"])
             for group, who in groups.items():
                 stored_reads(client, db, redis, group, who, reads)
-            print("\n| | a second | p50, ms | p99, ms | failures |\n|---|---|---|---|---|")
-            under_load(settings, db, server, "decks in Redis", groups["ordinary"], seconds)
-            redis.flushall()
-            under_load(settings, db, server, "Redis flushed", everyone, seconds)
+            under_load(settings, db, redis, server.url, viewers, seconds)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""When live builds run: one at a time per viewer, and few at a time per process."""
+"""When live builds run: one per viewer, in turn, and reads before refills."""
 
 import asyncio
 import time
@@ -10,7 +10,7 @@ from serving.decks.compose import Order, compose
 from serving.decks.rankers import Rankers
 from serving.decks.shelf import Shelf
 
-SLOTS = 2  # builds at once, so that they never hold the connections that swipes need
+SLOTS = 1  # builds at once; a second adds a tenth more decks, and doubles the wait of swipes
 MAX_WAIT_SECONDS = 5  # for a slot; then the read is refused
 MAX_REFILLS = 200  # waiting; a read that finds no room asks again next time
 
