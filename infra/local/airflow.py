@@ -54,6 +54,7 @@ class Airflow:
             "core.simple_auth_manager_passwords_file": self.folder / "passwords.json",
             "dag_processor.min_file_process_interval": 300,
             "dag_processor.parsing_processes": 1,
+            "workers.execution_api_timeout": 60,  # Spark can leave Airflow little of the machine
         }
         return {
             **{key: value for key, value in os.environ.items() if not key.startswith("AIRFLOW__")},

@@ -13,6 +13,13 @@ from infra.settings import Settings
 Connection = psycopg.Connection[TupleRow]
 AsyncConnection = psycopg.AsyncConnection[TupleRow]
 
+# A job's leases last as long as its session, which idles while Spark works. So it must never time
+# out, yet end within two minutes of its machine falling silent, where TCP would wait for hours.
+SESSION = """
+    SET idle_session_timeout = 0;
+    SET tcp_keepalives_idle = 60; SET tcp_keepalives_interval = 10; SET tcp_keepalives_count = 6
+"""
+
 
 def connection_options(settings: Settings) -> dict[str, Any]:
     """Autocommit, so that `with db.transaction()` is a transaction and never a mere savepoint."""
@@ -25,7 +32,7 @@ def connection_options(settings: Settings) -> dict[str, Any]:
 
 def connect(settings: Settings) -> Connection:
     try:
-        return psycopg.connect(settings.postgres_url, **connection_options(settings))
+        db = psycopg.connect(settings.postgres_url, **connection_options(settings))
     except psycopg.OperationalError as error:
         cause = str(error).splitlines()[0]
         raise MatchdeckError(
@@ -33,6 +40,8 @@ def connect(settings: Settings) -> Connection:
         ) from error
     except psycopg.ProgrammingError:  # its message would quote the URL, password included
         raise MatchdeckError("Set MATCHDECK_POSTGRES_URL to a postgresql:// URL.") from None
+    db.execute(SESSION, prepare=False)
+    return db
 
 
 def load_queries(module_file: str, name: str = "queries.sql") -> dict[str, str]:

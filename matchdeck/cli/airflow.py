@@ -26,6 +26,6 @@ def airflow(
     with suppress(KeyboardInterrupt), local.running():
         typer.echo(f"Airflow is at {local.url}")
         typer.echo(f"Sign in as {local.user}, with the password in {local.password_file}")
-        typer.echo("Trigger matchdeck_ingest, and new decks follow. Ctrl-C stops Airflow.")
+        typer.echo("The DAGs are on, and start with the runs last due. Ctrl-C stops Airflow.")
         while True:
             local.watch(1)

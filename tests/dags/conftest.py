@@ -16,7 +16,7 @@ def migrated(tmp_path_factory):
 
 @pytest.fixture
 def environment(migrated, settings):
-    """That of `matchdeck airflow`, with an Airflow database that is ready and this test's stores."""
+    """That of `matchdeck airflow`, with a ready Airflow database and this test's stores."""
     airflow = Airflow(settings.home, free_port())
     shutil.copy(migrated / "airflow.db", airflow.folder)
     return servers.environment(settings) | airflow.environment()

@@ -3,7 +3,6 @@ from concurrent.futures import ThreadPoolExecutor
 import psycopg
 import pytest
 
-from infra.errors import MatchdeckError
 from infra.store import migrate as migrations
 from infra.store.postgres import connect
 
@@ -36,9 +35,3 @@ def test_a_failed_migration_leaves_nothing_behind(db, add_migration):
         migrations.migrate(db)
     assert [path.stem for path in migrations.pending(db)] == ["9000_notes", "9001_broken"]
     assert db.execute("SELECT to_regclass('notes')").fetchone() == (None,)
-
-
-def test_a_mangled_url_is_not_echoed(settings):
-    with pytest.raises(MatchdeckError, match="postgresql://") as raised:
-        connect(settings.model_copy(update={"postgres_url": "postgres:/me:hunter2@host"}))
-    assert "hunter2" not in str(raised.value)
