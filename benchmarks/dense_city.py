@@ -1,4 +1,4 @@
-"""The deck pipeline with default settings, on one city and on the same with ten times the people."""
+"""The deck pipeline with default settings, on one city and then on ten times the people."""
 
 import os
 import threading

@@ -16,7 +16,8 @@ from features import catalog
 from features.ragged import Array
 from matchdeck.simulation.compare import warmed_up
 from models import scorer
-from models.builder import blocks, eligible_pairs
+from models.builder import blocks
+from models.pairs import eligible_pairs
 from models.rankers import MaskRanker
 
 

@@ -1,9 +1,18 @@
 """The closed-loop market under each policy, with 95% intervals over seeds."""
 
+from collections.abc import Iterable
+
+import numpy as np
 import typer
 
-from matchdeck.simulation.compare import compare, interval
+from matchdeck.simulation.compare import compare
 from matchdeck.simulation.policies import POLICIES
+from models import intervals
+
+
+def interval(samples: Iterable[float]) -> tuple[float, float]:
+    mean = intervals.mean(np.fromiter(samples, float))
+    return mean.value, (mean.high or mean.value) - mean.value
 
 
 def main(people: int = 8000, days: int = 5, seeds: int = 5) -> None:

@@ -8,10 +8,13 @@ like drowns in that demand. The rule needs calibrated probabilities.
 
 import numpy as np
 
-from features.people import People
+from features.people import People, per_person
 from features.ragged import Array, Ragged
 from features.vocabulary import Source
 from models.plan import Plan
+
+GRACE_DAYS = 3
+HALF_GONE_DAYS = 14  # after the grace
 
 # One entry of a shortlist or a deck.
 CARD = np.dtype(
@@ -19,7 +22,7 @@ CARD = np.dtype(
         ("id", "<i8"),
         ("like", "<f4"),  # the chance that the viewer likes the candidate
         ("liked_back", "<f4"),  # 1 for an admirer
-        ("weight", "<f4"),  # the candidate's boost, times the day's jitter
+        ("weight", "<f4"),  # the candidate's `pull`, times the day's jitter
         ("demand", "<f4"),  # on the candidate, as their tile estimated it
         ("source", "u1"),
     ]
@@ -29,6 +32,13 @@ CARD = np.dtype(
 def worth(like: Array, liked_back: Array, weight: Array, demand: Array, plan: Plan) -> Array:
     answered = liked_back / (liked_back + plan.congestion * demand + np.float32(1e-12))
     return like * liked_back * answered * weight
+
+
+@per_person
+def pull(people: People) -> Array:
+    """A boost, times the chance of coming back: models learn only from those who did swipe."""
+    days_away = np.maximum((people.now - people.last_active_at) // 86400 - GRACE_DAYS, 0)
+    return (people.boost / (1 + (days_away / HALF_GONE_DAYS) ** 2)).astype(np.float32)
 
 
 def known_demand(people: People) -> Array:

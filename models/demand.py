@@ -28,10 +28,10 @@ class Demand:
     demand: Array
 
 
-def settle(tally_all: Callable[[Demand | None], Tally]) -> Demand:
+def settle(tally_all: Callable[[Demand | None], Tally], plan: Plan) -> Demand:
     """`tally_all` adds up `tally` over all shortlists."""
     known = None
-    for _ in range(ROUNDS):
+    for _ in range(ROUNDS if plan.congestion else 1):  # without it, ranks do not follow demand
         sums = tally_all(known)
         demand = UNIT * ((1 - STEP) * sums["assumed"] / sums["listed"] + STEP * sums["offered"])
         by_id = np.argsort(sums["id"])
@@ -68,7 +68,7 @@ def decks(shortlists: Ragged, known: Demand, plan: Plan) -> Ragged:
 
 def allocate(shortlists: Ragged, plan: Plan) -> Ragged:
     """The whole rule, for a market that fits in one process."""
-    return decks(shortlists, settle(lambda known: tally(shortlists, known, plan)), plan)
+    return decks(shortlists, settle(lambda known: tally(shortlists, known, plan), plan), plan)
 
 
 def _number(shortlists: Ragged) -> tuple[Array, Array]:

@@ -54,8 +54,8 @@ class Plan:
 
     @property
     def shortlist_size(self) -> int:
-        """More than a deck, so that allocation has a choice."""
-        return self.deck_size * 3 // 2
+        """More than a deck, if allocation is to have a choice."""
+        return self.deck_size * 3 // 2 if self.congestion else self.deck_size
 
     @property
     def reserved_places(self) -> Array:

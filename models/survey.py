@@ -8,7 +8,8 @@ import numpy as np
 from features import hashing
 from features.people import People
 from features.ragged import Array
-from models.builder import blocks, by_id, eligible_pairs, within_budget
+from models.builder import blocks, by_id, within_budget
+from models.pairs import eligible_pairs
 from models.plan import Plan
 from models.rankers import Ranker
 

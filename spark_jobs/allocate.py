@@ -29,7 +29,7 @@ def run(job: Job) -> None:
     commit = job.output_of("score", SHORTLISTS)
     shortlists = job.lake.read(SHORTLISTS, commit.version)
     plan = Plan.of(job.settings, job.as_of.timestamp())
-    settled = demand.settle(partial(tally_all, shortlists, plan))
+    settled = demand.settle(partial(tally_all, shortlists, plan), plan)
     job.lake.overwrite(DEMAND, job.spark.createDataFrame(pa.table(vars(settled))))
     job.lake.overwrite(DECKS, decks(shortlists, plan, settled), note=commit.note)
     job.counts["candidates"] = len(settled.id)

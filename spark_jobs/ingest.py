@@ -59,7 +59,7 @@ def _ingest_blocks(job: Job) -> None:
 
 
 def _ingest_profiles(job: Job) -> None:
-    computed = {**PROFILE_COLUMNS, "ingested_at": f"timestamptz '{job.as_of.isoformat()}'"}
+    computed = {**PROFILE_COLUMNS, "ingested_at": "now()"}
     with _changes(job, PROFILES, computed) as profiles:
         if profiles is not None:
             _upsert(job, PROFILE_HISTORY, profiles, _same("id", "revision"), update=False)

@@ -22,6 +22,7 @@ class Table:
     # Delta keeps each file's least and greatest values in its log, which outlives the file.
     # So only these columns, none of them personal, get statistics.
     statistics: tuple[str, ...] = ()
+    is_noise: bool = False  # mostly random ids and floats, on which compression only costs time
 
     @cached_property
     def schema(self) -> StructType:
@@ -108,6 +109,8 @@ class Lake:
             if table.statistics
             else {"delta.dataSkippingNumIndexedCols": "0"}
         )
+        if table.is_noise:
+            options["compression"] = "uncompressed"
         writer = _conform(rows, table).write.format("delta").mode(mode)
         writer.partitionBy(*table.partition_by).options(**statistics, **options).save(
             self.path(table)

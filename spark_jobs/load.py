@@ -21,7 +21,7 @@ from infra.store.redis import connect_redis
 from spark_jobs import quality
 from spark_jobs.arrow import per_batch, to_ragged
 from spark_jobs.job import Job
-from spark_jobs.tables import DECKS, DEMAND
+from spark_jobs.tables import DECKS, DEMAND, PROFILES
 
 WRITES = ()
 SQL = load_queries(__file__, "load.sql")
@@ -38,7 +38,9 @@ def run(job: Job) -> None:
             f"No deck was loaded: {'; '.join(found)}. If that is as it should be,"
             " run `matchdeck run load --force`."
         )
-    job.counts["published"] = _write(job.lake.read(DEMAND), partial(_publish, job.settings))
+    # Someone who has left every shortlist must lose their old figure, so everyone gets a row.
+    demand = job.lake.read(PROFILES).select("id").join(job.lake.read(DEMAND), "id", "left")
+    job.counts["published"] = _write(demand, partial(_publish, job.settings))
     filled = decks.where(F.col("mean_like").isNotNull())
     job.counts["loaded"] = _write(filled, partial(_load, job.settings, job.as_of.timestamp()))
 

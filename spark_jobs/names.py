@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 DECK_JOBS = ("ingest", "features", "pools", "score", "allocate", "load")
+ORDER = (*DECK_JOBS[:2], "train", *DECK_JOBS[2:], "maintain")
 
 # What each name on the command line runs.
 SEQUENCES = {
@@ -14,5 +15,5 @@ SEQUENCES = {
 
 
 def expand(names: Iterable[str]) -> list[str]:
-    """The jobs to run, in order and each once."""
-    return list(dict.fromkeys(job for name in names for job in SEQUENCES[name]))
+    """The jobs to run, each once and after those that it reads from."""
+    return sorted({job for name in names for job in SEQUENCES[name]}, key=ORDER.index)

@@ -25,18 +25,19 @@ from spark_jobs.tables import BLOCKS, POOLS, PROFILES, SEEN
 from spark_jobs.tiling import Census, Tiling, draw
 
 WRITES = (POOLS,)
-MAX_WEIGHT = 8
+MAX_RARITY = 8
+ACTIVE_WEIGHT = 3  # against 1 for someone who has been away too long to get a deck
 LINKS = "tile int, cell bigint, km double, stride double"
 
 
 def run(job: Job) -> None:
     settings, lake = job.settings, job.lake
-    active_since = (job.as_of - settings.active_within).timestamp()
+    is_viewer = F.col("last_active_at") >= (job.as_of - settings.active_within).timestamp()
     visible = lake.read(PROFILES).where("visible")
     people = visible.select(
         *("id", "cell", "x", "y", "z", "max_distance_km"),
-        _kind().alias("kind"),
-        (F.col("last_active_at") >= active_since).alias("is_viewer"),
+        _kind(is_viewer).alias("kind"),
+        is_viewer.alias("is_viewer"),
     )
     census, weights = take_census(people)
     seen = lake.read(SEEN)
@@ -57,13 +58,17 @@ def run(job: Job) -> None:
     _publish(job, tiling)
 
 
-def _kind() -> Column:
-    """People whom much the same viewers seek: by gender, orientation and six years of birth."""
-    return (F.floor(F.col("birth_day") / 2192) * 8 + F.col("gender")) * 8 + F.col("interested_in")
+def _kind(is_active: Column) -> Column:
+    """People whom much the same viewers seek: by gender, orientation and six years of birth.
+
+    The kinds of active people are odd numbers.
+    """
+    alike = (F.floor(F.col("birth_day") / 2192) * 8 + F.col("gender")) * 8 + F.col("interested_in")
+    return 2 * alike + is_active.cast("int")
 
 
 def take_census(people: DataFrame) -> tuple[Census, dict[int, int]]:
-    """Also each kind's weight in a sample: rare kinds are favoured, so that they find each other."""
+    """Also each kind's weight in a sample: the rare are favoured, so that they meet."""
     cell, kind, radius = F.col("cell"), F.col("kind"), F.col("max_distance_km")
     totals = people.groupingSets([[cell], [kind, radius]], cell, kind, radius).agg(
         F.count("*").alias("people"),
@@ -77,7 +82,8 @@ def take_census(people: DataFrame) -> tuple[Census, dict[int, int]]:
 
     names, rows = np.unique(kinds["kind"].to_numpy(), return_inverse=True)
     counts = np.bincount(rows, kinds["people"].to_numpy())
-    weights = np.sqrt(counts.max(initial=1) / counts).round().clip(1, MAX_WEIGHT).astype(int)
+    rarity = np.sqrt(counts.max(initial=1) / counts).round().clip(1, MAX_RARITY).astype(int)
+    weights = np.where(names % 2, ACTIVE_WEIGHT * rarity, 1)
     everyone = max(counts.sum(), 1)
     radii = np.bincount(kinds["radius"].to_numpy(), kinds["people"].to_numpy(), MAX_DISTANCE_KM + 2)
     census = Census(
@@ -108,10 +114,13 @@ def pools(
         lambda residents, links: _draw(residents, links, weights, tiling.value.seed),
         "tile int, id bigint",
     )
-    members = viewers.withColumn("is_viewer", F.lit(True)).unionByName(
-        drawn.unionByName(admirers).withColumn("is_viewer", F.lit(False))
+    members = (
+        viewers.selectExpr("*", "true AS is_viewer", "true AS is_candidate")
+        .union(drawn.selectExpr("*", "false", "true"))
+        .union(admirers.selectExpr("*", "false", "false"))
     )
-    return members.groupBy("tile", "id").agg(F.bool_or("is_viewer").alias("is_viewer"))
+    roles = (F.bool_or(role).alias(role) for role in ("is_viewer", "is_candidate"))
+    return members.groupBy("tile", "id").agg(*roles)
 
 
 def _place(tiling: Broadcast[Tiling], viewers: pa.RecordBatch) -> dict[str, Any]:
@@ -146,7 +155,9 @@ def _draw(residents: pa.Table, links: pa.Table, weights: dict[int, int], seed: i
 
 
 def _publish(job: Job, tiling: Tiling) -> None:
-    sizes = job.lake.read(POOLS).groupBy("tile").agg(F.count_if("is_viewer"), F.count("*"))
+    sizes = (
+        job.lake.read(POOLS).groupBy("tile").agg(*map(F.count_if, ["is_viewer", "is_candidate"]))
+    )
     rows = sizes.collect()
     with job.db.transaction(), job.db.cursor() as cursor:
         cursor.execute("DELETE FROM tiles")

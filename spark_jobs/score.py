@@ -29,7 +29,11 @@ from spark_jobs.tables import BLOCKS, POOLS, PROFILES, SEEN, SHORTLISTS
 
 WRITES = (SHORTLISTS,)
 
-BOOSTS = "SELECT person, max(factor) FROM boosts WHERE expires_at > %s GROUP BY person"
+# A shorter boost would outlive its time in these decks, so only the live path applies it.
+BOOSTS = """
+    SELECT person, max(factor) FROM boosts
+    WHERE expires_at > %s + interval '6 hours' GROUP BY person
+"""
 
 
 @dataclass(frozen=True)
@@ -130,11 +134,11 @@ def score_tile(tile: pa.Table, scoring: Scoring, left_after: Counter[str]) -> It
     people = to_people(tile, scoring.now)
     if scoring.boosts:
         people.boost[:] = [scoring.boosts.get(person, 1) for person in people.id.tolist()]
-    viewers = people[np.flatnonzero(tile["is_viewer"].to_numpy())]
+    viewers, pool = (people[np.flatnonzero(tile[role])] for role in ("is_viewer", "is_candidate"))
     if len(viewers):
-        audience = np.count_nonzero(people.last_active_at >= scoring.active_since)
-        first_look = survey(viewers, people, scoring.rankers[0], scoring.plan, int(audience))
-        people.demand[:] = first_look.demand
+        audience = np.count_nonzero(pool.last_active_at >= scoring.active_since)
+        first_look = survey(viewers, pool, scoring.rankers[0], scoring.plan, int(audience))
+        people.demand[pool.rows] = first_look.demand
         left_after.update(first_look.left_after)
     arms = scoring.lineup.arm_of(viewers.id)
     for arm, ranker in enumerate(scoring.rankers):
@@ -145,7 +149,7 @@ def score_tile(tile: pa.Table, scoring: Scoring, left_after: Counter[str]) -> It
                 "version": own.version,
                 "model_version": np.full(len(own), scoring.lineup.arms[arm].version, np.int32),
                 "arm": np.full(len(own), arm, np.int16),
-                "cards": to_binary(shortlists(own, people, ranker, scoring.plan)),
+                "cards": to_binary(shortlists(own, pool, ranker, scoring.plan)),
             }
         )
 

@@ -18,7 +18,7 @@ from spark_jobs.arrow import per_batch, to_binary, to_list, to_ragged
 from spark_jobs.job import Job
 from spark_jobs.tables import SEEN, SWIPES
 
-MAX_ADMIRERS = 500  # the newest; the live path reaches all the others
+MAX_ADMIRERS = 100  # the newest: a deck's worth. Live builds bring the others as these run out
 
 
 def update(job: Job) -> None:

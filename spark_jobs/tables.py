@@ -42,15 +42,18 @@ SEEN = Table(
     "seen", "id bigint, seen binary, swipes bigint, admirers array<bigint>", people=("id",)
 )
 
-# One row per tile and person whom it needs. Everyone in a pool is a candidate there, and each
-# recently active person is a viewer in exactly one. Unique: (tile, id).
-POOLS = Table("pools", "tile int, id bigint, is_viewer boolean", people=("id",))
+# One row per tile and person whom it needs. Each recently active person is a viewer in exactly
+# one. Someone who is not a candidate is there only as a viewer's admirer. Unique: (tile, id).
+POOLS = Table(
+    "pools", "tile int, id bigint, is_viewer boolean, is_candidate boolean", people=("id",)
+)
 
 # One row per viewer. Unique: viewer. `cards` is an array of models.allocation.CARD, in no order.
 SHORTLISTS = Table(
     "shortlists",
     "viewer bigint, version int, model_version int, arm smallint, cards binary",
     people=("viewer",),
+    is_noise=True,
 )
 
 # One row per person on any shortlist. Unique: id.

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from features import hashing
-from features.geo import AREA_RESOLUTION, EARTH_RADIUS_KM
+from features.geo import AREA_RESOLUTION
 from features.ragged import Array, Ragged
 from features.vocabulary import MAX_DISTANCE_KM
 

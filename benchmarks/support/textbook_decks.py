@@ -17,6 +17,7 @@ from features import catalog, geo
 from features.people import PROFILE_COLUMNS
 from features.ragged import Array
 from features.vocabulary import Decision
+from models.allocation import pull
 from models.model import Model
 from spark_jobs.arrow import to_people
 from spark_jobs.behaviour import BEHAVIOUR
@@ -43,7 +44,7 @@ def textbook_decks(lake: Lake, model: Model, raw: RawScores, now: float, size: i
                 model.probability(raw(catalog.matrix(model.features, *sides)))
                 for sides in ((a, b), (b, a))
             )
-            yield pd.Series(like * np.where(admires, 1, liked_back), dtype=np.float32)
+            yield pd.Series(like * np.where(admires, 1, liked_back) * pull(b), dtype=np.float32)
 
     swipes = lake.read(SWIPES)
     seen = swipes.select(F.col("swiper").alias("viewer"), F.col("target").alias("candidate"))

@@ -1,11 +1,9 @@
 """Every policy, from the same start, in markets drawn from several seeds."""
 
-from collections.abc import Iterable
 from copy import deepcopy
 from datetime import UTC, datetime
 
 import numpy as np
-from scipy import stats
 
 from features.ragged import Array
 from matchdeck.demo import population
@@ -13,6 +11,7 @@ from matchdeck.demo.tastes import Tastes
 from matchdeck.simulation.market import Market
 from matchdeck.simulation.policies import POLICIES, ours
 from models import examples, fitting
+from models.metrics import gini
 from models.rankers import Ranker, fastest, simple_order
 
 START = datetime(2027, 1, 1, tzinfo=UTC)
@@ -47,14 +46,3 @@ def compare(people: int, days: int, seed: int) -> dict[str, dict[str, float]]:
             "with_none": float(np.mean(matches == 0)),
         }
     return results
-
-
-def gini(amounts: Array) -> float:
-    ranks = 2 * np.arange(len(amounts)) + 1 - len(amounts)
-    return float(ranks @ np.sort(amounts) / (len(amounts) * max(amounts.sum(), 1e-12)))
-
-
-def interval(samples: Iterable[float]) -> tuple[float, float]:
-    """The mean, and the half-width of its 95% interval."""
-    values = np.fromiter(samples, float)
-    return float(values.mean()), float(stats.sem(values) * stats.t.ppf(0.975, len(values) - 1))

@@ -5,6 +5,7 @@ from copy import copy
 from dataclasses import replace
 
 import numpy as np
+from scipy.special import expit
 
 from features import catalog, eligibility
 from features.people import People
@@ -44,7 +45,7 @@ def like_probability(viewers: People, candidates: People, ranker: Ranker, plan: 
 
 def most_popular(viewers: People, candidates: People, _: Ranker, plan: Plan) -> Ragged:
     like_rate = catalog.FEATURES["candidate_like_rate"]
-    return like_probability(viewers, candidates, lambda a, b: np.exp(like_rate.values(a, b)), plan)
+    return like_probability(viewers, candidates, lambda a, b: expit(like_rate.values(a, b)), plan)
 
 
 def nearest_first(viewers: People, candidates: People, _: Ranker, plan: Plan) -> Ragged:

@@ -51,7 +51,9 @@ def test_the_budget_bounds_scoring_lets_everyone_turn_up_and_never_skips_an_admi
         return simple_order(viewers, candidates)
 
     for day in range(250):
-        (deck,) = build_decks(people[:1], people, counting, replace(PLAIN, seed=day, budget=40))
+        (deck,) = build_decks(
+            people[:1], people[:299], counting, replace(PLAIN, seed=day, budget=40)
+        )
         shown.update(deck["id"][deck["id"] != 0].tolist())
         assert set(deck["id"][deck["source"] == Source.LIKER]) == {299, 300}
     assert max(scored) <= 42
@@ -71,15 +73,16 @@ def test_newcomers_and_the_seldom_shown_get_their_places_however_poor_their_scor
     assert exposure.min() > exposure.max() / 2
 
 
-def test_a_boost_raises_a_card_and_demand_lowers_it():
+def test_a_boost_raises_a_card_and_demand_or_absence_lowers_it():
     def place_of_last(**columns):
         people = open_minded(50, **columns)
-        (deck,) = build_decks(people[:1], people, simple_order, Plan(seed=1))
+        (deck,) = build_decks(people[:1], people, lambda a, _: np.full(len(a), 0.3), Plan(seed=1))
         return list(deck["id"]).index(50)
 
     only_last = np.arange(50) == 49
     assert place_of_last(boost=1 + 99 * only_last) == 0
     assert place_of_last(demand=1000 * only_last) == 48
+    assert place_of_last(last_active_at=NOW - 60 * DAY * only_last, shown=0) == 48
     unknown = place_of_last(demand=np.where(only_last, np.nan, 3))
     assert unknown == place_of_last(demand=np.full(50, 3))
 

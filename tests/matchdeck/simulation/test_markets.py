@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from matchdeck.simulation.compare import gini, warmed_up
+from matchdeck.simulation.compare import warmed_up
 from matchdeck.simulation.policies import POLICIES, like_probability, match_probability, ours
 from matchdeck.simulation.standard import StandardMarket
 from models.plan import Plan
@@ -31,8 +31,3 @@ def test_under_every_policy_nobody_decides_twice_and_matches_are_mutual_likes():
     assert len(decisions) == len(market.swipes)
     mutual = sum(liked and decisions.get((b, a), False) for (a, b), liked in decisions.items())
     assert market.matches().sum() == mutual > 0
-
-
-def test_gini_runs_from_equal_shares_to_one_taking_all():
-    assert gini(np.full(10, 3)) == 0
-    assert gini(np.array([0, 0, 0, 8])) == 0.75
