@@ -1,12 +1,15 @@
 """`matchdeck demo`."""
 
 import os
+import shlex
+import shutil
 import subprocess
 import sys
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from infra.errors import MatchdeckError
 from matchdeck.cli.common import ready_settings
 
 if TYPE_CHECKING:
@@ -57,7 +60,7 @@ def demo(
         subjects = [subject for _, subject, *_ in db.execute(SQL["cast"])]
 
     if not serve:
-        typer.echo("\nThe demo is built. Serve it with `matchdeck demo` or `matchdeck serve`.")
+        typer.echo(f"\nThe demo is built. Serve it with `{_program()} demo`.")
         return _announce(settings, f"http://{HOST}:{port or USUAL_PORT}", subjects)
     return _serve(settings, free_port(USUAL_PORT) if port is None else port, subjects)
 
@@ -67,7 +70,10 @@ def _run_jobs(tile_pairs: int) -> None:
     typer.echo("Training a model and building decks with Spark")
     command = [sys.executable, "-m", "matchdeck", "run", "train", "decks"]
     environment = {"MATCHDECK_TILE_PAIRS": str(tile_pairs), **os.environ}
-    if code := subprocess.call(command, env=environment):
+    code = subprocess.call(command, env=environment)
+    if code < 0:
+        raise MatchdeckError("The batch jobs were killed. Free some memory, then run this again.")
+    if code:
         raise typer.Exit(code)  # it has said why
 
 
@@ -77,12 +83,19 @@ def _serve(settings: "Settings", port: int, subjects: list[str]) -> None:
 
     def announce(url: str) -> None:
         typer.echo(f"\nSwipe at {url} and see the tiles at {url}/demo/tiles")
-        typer.echo("Ctrl-C stops the server, and `matchdeck down` the stores.")
+        typer.echo(f"Ctrl-C stops the server, and `{_program()} down` the stores.")
         _announce(settings, url, subjects)
 
     if "log_level" not in settings.model_fields_set:  # keep the address the last thing on screen
         settings = settings.model_copy(update={"log_level": "warning"})
     server.run(settings, HOST, port, extend=site.extend, announce=announce)
+
+
+def _program() -> str:
+    """How to call this program again: after `make demo`, it is not on PATH."""
+    return (
+        "matchdeck" if shutil.which("matchdeck") else f"{shlex.quote(sys.executable)} -m matchdeck"
+    )
 
 
 def _announce(settings: "Settings", url: str, subjects: list[str]) -> None:

@@ -1,8 +1,7 @@
 """Importing people. Every row is checked and set aside on disk before the first is written."""
 
-import re
 from datetime import date
-from functools import cache, reduce
+from functools import reduce
 from operator import or_
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -18,7 +17,7 @@ from infra import profile_rules as rules
 from infra.store.postgres import Connection, load_queries
 from matchdeck.importing.dates import DateColumn
 from matchdeck.importing.outcome import Outcome
-from matchdeck.importing.rows import Rows, keywords
+from matchdeck.importing.rows import Rows, items, keywords
 from matchdeck.importing.source import DEFAULTS, Columns, Options, Source
 from matchdeck.progress import progress
 
@@ -83,6 +82,9 @@ def _clean(rows: Rows, dates: dict[str, DateColumn]) -> pa.Table:
     age_min, age_max = (rows.whole_number(end, MIN_AGE, MAX_AGE) for end in ("age_min", "age_max"))
     rows.reject(pc.greater(age_min, age_max), "age_min", "cannot be above age_max")
     absent = pa.nulls(len(rows.lines), pa.string())
+    interests = absent
+    if "interests" in rows.columns:
+        interests = rows.parse("interests", _interests, pa.string()).fill_null("")
     return rows.good(
         line=rows.lines,
         subject=rows.parse("subject", _subject, pa.string()),
@@ -90,7 +92,7 @@ def _clean(rows: Rows, dates: dict[str, DateColumn]) -> pa.Table:
         birth_date=rows.parse("birth_date", _adult, pa.date32(), part=birth_date),
         gender=rows.parse("gender", _gender, pa.int16()),
         bio=rows.text("bio", rules.MAX_BIO).fill_null("") if "bio" in rows.columns else absent,
-        interests=_interests(rows).fill_null("") if "interests" in rows.columns else absent,
+        interests=interests,
         interested_in=rows.parse("interested_in", _genders, pa.int16()),
         age_min=age_min,
         age_max=age_max,
@@ -115,23 +117,17 @@ def _adult(birth_date: date) -> date:
 
 
 def _genders(text: str) -> int:
-    return reduce(or_, map(_sought, re.split(r"[|,;/&]| and ", text.strip("|"))))
+    words = items(text.replace("/", "|").replace(" and ", "|")) or [text]
+    return reduce(or_, map(_sought, words))
 
 
-def _interests(rows: Rows) -> pa.Array:
-    normalise = cache(rules.normalise_interest)  # lists seldom repeat, but their items do
-
-    def read(text: str) -> str:
-        names = dict.fromkeys(filter(None, map(normalise, text.split("|"))))
-        if len(names) > rules.MAX_INTERESTS:
-            raise ValueError(f"holds more than {rules.MAX_INTERESTS}")
-        if "\0" in text or max(map(len, names), default=0) > rules.MAX_INTEREST:
-            raise ValueError(
-                f"must be names of at most {rules.MAX_INTEREST} characters, joined by |"
-            )
-        return "|".join(names)
-
-    return rows.parse("interests", read, pa.string())
+def _interests(text: str) -> str:
+    names = rules.normalise_interests(items(text))
+    if len(names) > rules.MAX_INTERESTS:
+        raise ValueError(f"holds more than {rules.MAX_INTERESTS}")
+    if "\0" in text:
+        raise ValueError("cannot hold NUL")
+    return "|".join(names)
 
 
 def _snapped(lat: pa.Array, lon: pa.Array) -> dict[str, pa.Array]:

@@ -1,5 +1,8 @@
 """A batch of rows being checked: whole columns at a time, with each fault tied to its line."""
 
+import csv
+import json
+import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Mapping
@@ -11,6 +14,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from matchdeck.importing.faults import Faults, Lines
+
+LONGEST_LIST = 20_000
 
 
 class Rows:
@@ -83,6 +88,23 @@ def _number(text: str) -> float:
     with suppress(ValueError):
         return float(unicodedata.normalize("NFKC", text).replace(",", ".").replace("\u2212", "-"))
     raise ValueError("is not a number")
+
+
+def items(text: str) -> list[str]:
+    """Those of a list: joined by `|`, or else by commas or semicolons, or written as an array."""
+    if len(text) > LONGEST_LIST:
+        raise ValueError(f"is longer than {LONGEST_LIST:,} characters")
+    if text[0] + text[-1] not in ("[]", "{}"):
+        parts = text.split("|") if "|" in text else re.split("[,;]", text)
+    elif text.startswith('["'):
+        try:
+            parts = [str(part) for part in json.loads(text) if part is not None]
+        except (ValueError, RecursionError):
+            raise ValueError("is not a valid JSON array") from None
+    else:  # as Postgres or Python prints one
+        quote, inside = "'" if text.startswith("['") else '"', " ".join(text[1:-1].split())
+        parts = next(csv.reader([inside], quotechar=quote, escapechar="\\", skipinitialspace=True))
+    return [part for part in parts if part.strip()]
 
 
 def plain(text: str) -> str:

@@ -110,7 +110,11 @@ class Source:
         with self._reading():
             for batch, lines, share in self._batches(faults):
                 named = zip(self._ours, batch.columns, strict=True)
-                columns = {name: _cells(column) for name, column in named if name}
+                columns = {
+                    name: _cells(column, name in self.columns.optional)
+                    for name, column in named
+                    if name
+                }
                 filled = reduce(pc.or_, (column.is_valid() for column in columns.values()))
                 if filled.false_count:
                     columns = {name: column.filter(filled) for name, column in columns.items()}
@@ -146,11 +150,14 @@ def _schema(file: pa.Table | pyarrow.parquet.ParquetFile) -> pa.Schema:
     return file.schema if isinstance(file, pa.Table) else file.schema_arrow
 
 
-def _cells(column: pa.Array) -> pa.Array:
+def _cells(column: pa.Array, is_optional: bool) -> pa.Array:
     if pa.types.is_timestamp(column.type):
         return column
     if isinstance(column, pa.ListArray | pa.LargeListArray):
-        column = pc.binary_join(column.cast(pa.list_(pa.string())), "|")
+        # The last bar marks a single item as one, whatever commas it holds.
+        joined = pc.binary_join(column.cast(pa.list_(pa.string())), "|")
+        column = pc.binary_join_element_wise(joined, "", "|")
     text = pc.utf8_trim_whitespace(column.cast(pa.string()))
-    is_empty = pc.equal(text, "")
+    # Database exports spell out an empty cell. A required one may really be the word NULL.
+    is_empty = pc.is_in(text, pa.array(["", "\\N", *["NULL", "null"] * is_optional]))
     return pc.if_else(is_empty, None, text) if is_empty.true_count else text

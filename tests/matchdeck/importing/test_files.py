@@ -65,7 +65,7 @@ def test_another_encoding_is_named_by_the_user_and_never_guessed(tmp_path, encod
 def test_parquet_is_known_by_its_content_and_counts_rows(tmp_path):
     table = pa.table({"Subject": [7, None], "birth_date": ["x", "y"], "bio": [["a", "b"], []]})
     pyarrow.parquet.write_table(table, tmp_path / "export")
-    assert read(tmp_path / "export", skip_bad_rows=True)[1] == ("7", "x", "a|b")
+    assert read(tmp_path / "export", skip_bad_rows=True)[1] == ("7", "x", "a|b|")
     with pytest.raises(MatchdeckError, match="row 2: subject is empty"):
         read(tmp_path / "export")
 

@@ -40,6 +40,19 @@ def test_other_spellings_give_the_same_person(load, db):
     assert [ada[key] for key in same] == [b[key] for key in same]
 
 
+def test_lists_and_empty_cells_as_databases_export_them(load, db):
+    lists = ["hiking, café jazz", '{hiking,"café jazz"}', "['hiking', 'café jazz']"]
+    lists += ['["hiking","caf\\u00e9 jazz"]', "Hiking;Café Jazz"]
+    people = [{"subject": text, "interests": text, "bio": "NULL"} for text in lists]
+    empty = [{"subject": f"no {text}", "interests": text, "bio": "\\N"} for text in ("{}", "NULL")]
+    load(*people, *empty, {"interests": "rock, paper|", "interested_in": "{man,woman}"})
+    stored = stored_people(db)
+    assert all(stored[text]["interests"] == ["hiking", "café jazz"] for text in lists)
+    assert stored["no {}"]["interests"] == stored["no NULL"]["interests"] == []
+    assert (stored["ada"]["interests"], stored["ada"]["interested_in"]) == (["rock, paper"], 3)
+    assert {person["bio"] for person in stored.values()} == {""}
+
+
 def test_parquet_with_its_own_types(db, tmp_path):
     joined = datetime(2024, 1, 31, 18, 30, tzinfo=UTC)
     typed = {"birth_date": date(1990, 6, 15), "lat": 48.8566, "age_min": 25, "created_at": joined}
