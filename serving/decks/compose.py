@@ -74,7 +74,7 @@ async def _new_cards(
     except Exception:
         broken, used = used, used.simplified()
         cards = await asyncio.to_thread(pick, used.ranker)  # if this works, the model is to blame
-        rankers.give_up(broken.model_version)
+        rankers.set_aside(broken.model_version)
 
     sources = np.where(cards["source"] == Source.BATCH, Source.LIVE, cards["source"])
     deck = Deck(seeker.version, seeker.now, used.model_version, used.arm, cards["id"], sources)

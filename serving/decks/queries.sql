@@ -41,19 +41,23 @@ WITH v AS MATERIALIZED ({viewer})
 SELECT c.id FROM v, unnest((SELECT %(ids)s::bigint[])) listed (id), LATERAL ({allowed}) c
 
 -- name: likes
--- A subquery: the newest super likes of the viewer, and the newest likes after `since`.
-(SELECT swiper AS id, decision, swiped_at FROM swipes
- WHERE target = v.id AND decision = 3 ORDER BY swiped_at DESC LIMIT 100)
+-- A subquery: the newest unanswered super likes of the viewer, and likes after `v.since`. It looks
+-- `v.depth` likes back, since a popular person may have answered tens of thousands.
+(SELECT * FROM (
+    SELECT swiper AS id, decision, swiped_at FROM swipes
+    WHERE target = v.id AND decision = 3 ORDER BY swiped_at DESC LIMIT v.depth
+) c WHERE {swiped} LIMIT 100)
 UNION ALL
-SELECT * FROM (
-    SELECT swiper, decision, swiped_at FROM swipes
-    WHERE target = v.id AND decision >= 2 AND swiped_at > since ORDER BY swiped_at DESC LIMIT 300
-) newest WHERE decision = 2
+(SELECT * FROM (
+    SELECT swiper AS id, decision, swiped_at FROM swipes
+    WHERE target = v.id AND decision >= 2 AND swiped_at > since
+    ORDER BY swiped_at DESC LIMIT v.depth
+) c WHERE decision = 2 AND {swiped} LIMIT 300)
 
 -- name: arrivals
 -- Who has a new claim on the viewer's deck since `since`, and since when. Of those whose listing
 -- changed, only the nearest and newest `limit` are examined: a `crowd` row says there were more.
-WITH v AS MATERIALIZED (SELECT *, to_timestamp(%(since)s) AS since FROM ({viewer}) v),
+WITH v AS MATERIALIZED (SELECT *, to_timestamp(%(since)s) AS since, 300 AS depth FROM ({viewer}) v),
 changed AS MATERIALIZED (
     SELECT c.* FROM unnest((SELECT %(areas)s::bigint[])) near (area), LATERAL (
         SELECT * FROM candidates
@@ -71,7 +75,8 @@ FROM v, LATERAL (
     (SELECT target, 'undone', swiped_at FROM swipes
      WHERE swiper = v.id AND decision = 0 AND swiped_at > since ORDER BY swiped_at DESC LIMIT 100)
     UNION ALL
-    SELECT person, 'boosted', expires_at FROM boosts WHERE expires_at > now()
+    SELECT person, 'boosted', expires_at FROM boosts
+    WHERE area = ANY (%(areas)s::bigint[]) AND expires_at > now()
     UNION ALL
     SELECT id, 'changed', listed_at FROM changed c WHERE {gender} AND {age} AND {distance}
     UNION ALL
@@ -129,7 +134,8 @@ LIMIT (SELECT %(limit)s::int)
 
 -- name: admirers
 -- Who lately liked the viewer and may be shown to them.
-WITH v AS MATERIALIZED (SELECT *, '-infinity'::timestamptz AS since FROM ({viewer}) v)
+WITH v AS MATERIALIZED (
+    SELECT *, '-infinity'::timestamptz AS since, 10000 AS depth FROM ({viewer}) v)
 SELECT c.id FROM v, LATERAL ({likes}) listed, LATERAL ({allowed}) c
 
 -- name: people

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -16,6 +17,7 @@ from serving.core.services import Services
 log = logging.getLogger(__name__)
 
 POLL_SECONDS = 1
+REST_SECONDS = 60  # after a model fails to score; then it is tried again
 FIRST_LOAD_SECONDS = 3  # how long a new process lets a build wait for its model
 
 
@@ -34,19 +36,20 @@ class Rankers:
         self._services = services
         self._lineup = registry.Lineup()
         self._working: dict[int, Ranker] = {}
+        self._resting_until: dict[int, float] = {}
         self.loaded = asyncio.Event()
 
     def assign(self, viewer: int) -> Assignment:
         """A model that is broken stands aside for the simple order."""
         arm = int(self._lineup.arm_of(np.array([viewer]))[0]) if self._lineup.experiment else 0
         version = self._lineup.arms[arm].version
-        if version in self._working:
+        if version in self._working and time.monotonic() >= self._resting_until.get(version, 0):
             return Assignment(version, arm, self._working[version])
         return Assignment(registry.SIMPLE_ORDER, arm, simple_order)
 
-    def give_up(self, version: int) -> None:
-        log.exception("Model version %s is broken; the simple order takes its place", version)
-        self._working.pop(version, None)
+    def set_aside(self, version: int) -> None:
+        log.exception("Model version %s failed; the simple order takes its place", version)
+        self._resting_until[version] = time.monotonic() + REST_SECONDS
 
     async def settled(self) -> None:
         with suppress(TimeoutError):
@@ -77,7 +80,7 @@ class Rankers:
                     model.booster.num_trees()  # parse it here, and not in someone's request
                     working[arm.version] = BoosterRanker(model)
                 except Exception:
-                    self.give_up(arm.version)
+                    self.set_aside(arm.version)
         return lineup, working
 
 

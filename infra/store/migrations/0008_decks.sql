@@ -48,6 +48,9 @@ END $$;
 CREATE FUNCTION relist_candidate() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
     DELETE FROM candidates WHERE (area, gender, id) = (OLD.area, OLD.gender, OLD.id);
+    IF NEW.area <> OLD.area THEN
+        UPDATE boosts SET area = NEW.area WHERE person = NEW.id AND expires_at > now();
+    END IF;
     IF NEW.visible THEN
         INSERT INTO candidates SELECT * FROM candidate(NEW);
     END IF;
@@ -67,6 +70,17 @@ CREATE TRIGGER unlist AFTER DELETE ON profiles FOR EACH ROW EXECUTE FUNCTION rel
 INSERT INTO candidates SELECT c.* FROM profiles p, candidate(p) c WHERE p.visible;
 
 CREATE INDEX candidates_arrivals ON candidates (area, listed_at);
-CREATE INDEX boosts_running ON boosts (expires_at);
 CREATE INDEX swipes_undone ON swipes (swiper, swiped_at) WHERE decision = 0;
 CREATE INDEX swipes_supers ON swipes (target, swiped_at) WHERE decision = 3;
+
+-- Where the boosted person is, so that a read looks only at the boosts near it.
+ALTER TABLE boosts ADD COLUMN area bigint;
+CREATE INDEX boosts_running ON boosts (area, expires_at);
+
+CREATE FUNCTION place_boost() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    NEW.area := (SELECT area FROM profiles WHERE id = NEW.person);
+    RETURN NEW;
+END $$;
+
+CREATE TRIGGER place BEFORE INSERT ON boosts FOR EACH ROW EXECUTE FUNCTION place_boost();

@@ -91,3 +91,23 @@ def test_mixing_loses_and_repeats_no_card(cards, arrivals, held, mixed_at):
     assert [c for c in mixed.cards.tolist() if c in held and c in cards] == [
         card for card in cards if card in held
     ]
+
+
+def test_a_boost_follows_its_owner_who_moves(api, world, redis, settings):
+    viewer, others, (traveller,) = world.person(), crowd(world, 60), crowd(world, 1, at=(10, 10))
+    ends = datetime.now(UTC) + timedelta(minutes=30)
+    world.insert("boosts", {"person": traveller.id, "factor": 3, "expires_at": ends}, "id")
+    load(redis, settings, viewer, others)
+    read(api, traveller, lat=48.8566, lon=2.3522)
+    assert traveller.id in shown(api, viewer, limit=NEXT_CARDS)
+
+
+@pytest.mark.settings(deck_size=10, live_budget=10)
+def test_a_build_finds_a_liker_behind_many_answered_likes(api, world):
+    viewer, (liker, *_) = world.person(), crowd(world, 200)
+    world.swipe(liker, viewer, swiped_at=datetime.now(UTC) - timedelta(days=9))
+    answered = """INSERT INTO swipes (swiper, target, decision, imported)
+        SELECT unnest(ARRAY[n, %(me)s]), unnest(ARRAY[%(me)s, n]), unnest(ARRAY[2, 1]), true
+        FROM generate_series(1::bigint, 500) n"""
+    world.db.execute(answered, {"me": viewer.id})
+    assert liker.id in shown(api, viewer, limit=NEXT_CARDS)

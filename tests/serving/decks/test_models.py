@@ -7,6 +7,8 @@ import numpy as np
 import pytest
 
 from infra.store import registry
+from models.model import Model
+from serving.decks import rankers
 from tests.support.api import eventually, serve
 from tests.support.crowd import random_model
 from tests.support.decks import Counted, crowd, load, shown, stored
@@ -72,3 +74,20 @@ def test_a_late_build_takes_the_simple_order(world, db, redis, settings, model):
         assert len(shown(api, viewer)) == 25
         assert late.rise == 1
         eventually(lambda: origin_after_a_read(api, redis, viewer) == (1, 0))
+
+
+def test_a_model_that_fails_once_is_tried_again(world, db, redis, settings, model, monkeypatch):
+    viewer, _ = world.person(), crowd(world, 6)
+    registry.promote(db, registry.add(db, model.encode(), {}))
+    faults, probability = [MemoryError()], Model.probability
+
+    def failing_once(self, raw):
+        if faults:
+            raise faults.pop()
+        return probability(self, raw)
+
+    monkeypatch.setattr(Model, "probability", failing_once)
+    monkeypatch.setattr(rankers, "REST_SECONDS", 0)
+    with serve(settings) as api:
+        eventually(lambda: origin_after_a_read(api, redis, viewer) == (1, 0))
+    assert not faults
