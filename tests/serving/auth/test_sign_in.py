@@ -15,7 +15,7 @@ from typer.testing import CliRunner
 from infra import tokens
 from infra.settings import Settings
 from matchdeck.cli.main import app
-from serving.auth import provider
+from serving.auth import authenticator, provider
 from tests.support.api import eventually, serve
 from tests.support.profiles import PROFILE, bearer, problem
 
@@ -136,6 +136,16 @@ def test_a_new_key_works_and_a_withdrawn_one_stops(api, issuer, monkeypatch):
     issuer.published = ["new"]
     assert outcome(api, issuer.token("new")) == SIGNED_IN
     assert outcome(api, old) == REFUSED
+
+
+def test_a_withdrawn_key_stops_even_if_no_new_token_comes(api, issuer, monkeypatch):
+    monkeypatch.setattr(provider, "FETCHES_APART_S", 0)
+    monkeypatch.setattr(provider, "KEYS_LAST_S", 0)
+    monkeypatch.setattr(authenticator, "REMEMBERED_S", 0.1)
+    token = issuer.token()
+    assert outcome(api, token) == SIGNED_IN
+    issuer.published = ["new"]
+    eventually(lambda: outcome(api, token) == REFUSED)
 
 
 def test_an_outage_of_the_provider_signs_nobody_out(api, issuer, monkeypatch):
