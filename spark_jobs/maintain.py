@@ -9,10 +9,12 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
-from infra.store import erasure, photos
+from infra.errors import MatchdeckError
+from infra.store import erasure
 from infra.store.erasure_redis import erase_from_redis
 from infra.store.postgres import load_queries
 from infra.store.redis import connect_redis
+from infra.store.swipe_scan import delete_swipes
 from spark_jobs import behaviour, ingest, tables
 from spark_jobs.forget import forget
 from spark_jobs.job import Job
@@ -22,7 +24,6 @@ SQL = load_queries(__file__, "maintain.sql")
 WRITES = (*tables.ALL, *behaviour.TABLES)
 
 HISTORY_HOURS = 7 * 24
-PAGES_PER_DELETE = 2000  # of each partition: about a million rows in all
 RETENTION_CHECK = "spark.databricks.delta.retentionDurationCheck.enabled"
 
 
@@ -43,6 +44,12 @@ def run(job: Job) -> None:
 def _tidy_lake(job: Job, people: Sequence[int]) -> None:
     job.spark.conf.set(RETENTION_CHECK, "false")  # it guards against other writers; there are none
     written = [table for table in WRITES if job.lake.version(table) is not None]
+    ((was_filled,),) = job.db.execute(SQL["ever_ingested"]).fetchall()
+    if was_filled and not written:  # the erased would stay in the real lake, and be forgotten
+        raise MatchdeckError(
+            "The lake is empty, but has been ingested into. Check MATCHDECK_LAKE_URL and"
+            " MATCHDECK_HOME; if the lake was lost, run `matchdeck run ingest` first."
+        )
     with ThreadPoolExecutor(4) as pool:  # most steps are too small to fill a cluster
         list(pool.map(partial(_tidy, job.lake, people), written))
     job.counts["tables"] = len(written)
@@ -62,20 +69,13 @@ def prune(job: Job) -> None:
     for table in ("reports", "audit_log", "boosts", "job_runs"):
         job.counts[table] = job.db.execute(SQL[f"prune_{table}"], retention).rowcount
     job.db.execute(SQL["release_photos"])
-    job.counts["photos"] = photos.delete_loose(job.db, photos.open_store(job.settings))
 
 
 def drop_old_passes(job: Job) -> int:
-    """In short transactions, so that neither vacuum nor a swipe waits for long."""
     if job.settings.pass_retention is None:
         return 0
     rule = {
         "retention": job.settings.pass_retention,
         "cursor": ingest.cursor_name(job.lake, tables.SWIPES),
     }
-    ((pages,),) = job.db.execute(SQL["swipe_pages"]).fetchall()
-    ranges = (
-        {"start": f"({page},0)", "end": f"({page + PAGES_PER_DELETE},0)"}
-        for page in range(0, pages, PAGES_PER_DELETE)
-    )
-    return sum(job.db.execute(SQL["old_passes"], rule | span).rowcount for span in ranges)
+    return delete_swipes(job.db, SQL["is_old_pass"], rule)

@@ -17,20 +17,16 @@ WHERE started_at < now() - interval '90 days'
     AND id NOT IN (SELECT max(id) FROM job_runs WHERE state = 'succeeded' GROUP BY job);
 
 -- name: release_photos
--- Those that a report held are looked at again.
+-- Those that a report held are looked at again, by the worker.
 UPDATE loose_photos SET due_at = now() WHERE due_at = 'infinity';
 
--- name: swipe_pages
-SELECT max(pg_relation_size(relid)) / current_setting('block_size')::int
-FROM pg_partition_tree('swipes');
+-- name: ever_ingested
+SELECT EXISTS (SELECT FROM cursors WHERE name LIKE 'ingest %' AND snapshot IS NOT NULL);
 
--- name: old_passes
--- In one range of pages of each partition. A row is in the lake if ingest's snapshot sees it.
--- A pass that followed an undo stays: a new swipe would start again at revision 1, and lose
--- to it in the lake.
-DELETE FROM swipes
-USING cursors c, pg_control_system() cluster
-WHERE swipes.ctid >= %(start)s::tid AND swipes.ctid < %(end)s::tid
-    AND decision = 1 AND revision = 1 AND swiped_at < now() - %(retention)s
-    AND c.name = %(cursor)s AND c.system_identifier = cluster.system_identifier
-    AND pg_visible_in_snapshot(swipes.xid, c.snapshot);
+-- name: is_old_pass
+-- A condition on a swipe. It is in the lake if ingest's snapshot sees it. A pass that followed an
+-- undo stays: a new swipe would start again at revision 1, and lose to it in the lake.
+decision = 1 AND revision = 1 AND swiped_at < now() - %(retention)s
+AND pg_visible_in_snapshot(xid, (
+    SELECT snapshot FROM cursors JOIN pg_control_system() USING (system_identifier)
+    WHERE name = %(cursor)s))

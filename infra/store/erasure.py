@@ -1,4 +1,4 @@
-"""Erasing deleted people from Postgres, Redis and the photo store.
+"""Erasing deleted people from Postgres and Redis.
 
 The worker sweeps each person within seconds: everything that an index or a key leads to. What
 takes a scan waits for `maintain`, which cleans the lake and other people's decks, and then
@@ -13,6 +13,7 @@ from infra.settings import Settings
 from infra.store import keys
 from infra.store.postgres import Connection, load_queries
 from infra.store.redis import REDIS_FAILURES, connect_redis
+from infra.store.swipe_scan import delete_swipes
 
 SQL = load_queries(__file__, "erasure.sql")
 SWEEP = [query for name, query in SQL.items() if name.startswith("sweep_")]
@@ -46,5 +47,5 @@ def finish(db: Connection, people: Sequence[int], deleted_by: datetime) -> int:
     """
     ((is_quiet,),) = db.execute(SQL["nothing_older_runs"], {"time": deleted_by}).fetchall()
     sweep(db, people)
-    db.execute(SQL["passes_received"], {"people": list(people)})
+    delete_swipes(db, SQL["was_received"], {"people": list(people)})
     return db.execute(SQL["forget"], {"people": list(people)}).rowcount if is_quiet else 0

@@ -11,6 +11,9 @@ UPDATE erasures SET swept_at = now() WHERE person = ANY(%(people)s);
 -- Before the pairs, through which it finds them.
 SELECT erase_conversations(person) FROM unnest(%(people)s::bigint[]) person;
 
+-- name: sweep_outbox
+DELETE FROM outbox WHERE recipient = ANY(%(people)s);
+
 -- name: sweep_swipes_made
 DELETE FROM swipes WHERE swiper = ANY(%(people)s);
 
@@ -40,9 +43,9 @@ WHERE person = ANY(%(people)s)
     AND NOT EXISTS (SELECT FROM bans WHERE person = a.person)
     AND NOT EXISTS (SELECT FROM reports WHERE reported = a.person);
 
--- name: passes_received
--- A scan of the whole table: only likes are indexed by target.
-DELETE FROM swipes WHERE target = ANY(%(people)s);
+-- name: was_received
+-- A condition on a swipe. It takes a scan: only likes are indexed by target.
+target = ANY(%(people)s)
 
 -- name: nothing_older_runs
 SELECT NOT EXISTS (

@@ -18,7 +18,7 @@ def erase_from_redis(redis: Redis, people: Iterable[int]) -> None:
     erased = frozenset(people)
     scan = redis.scan_iter(count=PAGE)
     while page := list(islice(scan, PAGE)):
-        named = {key.decode(): set(map(int, ID.findall(key))) for key in page}
+        named = {key.decode(errors="replace"): set(map(int, ID.findall(key))) for key in page}
         _send(redis, (("UNLINK", key) for key, ids in named.items() if ids & erased))
         for key_of, clean in ((keys.deck, _clean_decks), (keys.served, _clean_served)):
             clean(redis, [key for key, ids in named.items() if key in map(key_of, ids)], erased)

@@ -29,17 +29,15 @@ def file_of(photo_id: str, size: Size) -> str:
     return f"{photo_id[:2]}/{photo_id}-{size}.jpg"
 
 
-def delete_loose(db: Connection, store: PhotoStore) -> int:
-    """Delete the files of every loose photo that is due and is not evidence; count the photos."""
-    deleted = 0
+def delete_loose(db: Connection, store: PhotoStore) -> None:
+    """Delete the files of every loose photo that is due and is not evidence."""
     while True:
         with db.transaction():  # the rows go only if the files did
             photo_ids = [photo_id for (photo_id,) in db.execute(SQL["take_loose"])]
             for photo_id in photo_ids:
                 _delete(store, photo_id)
         if not photo_ids:
-            return deleted
-        deleted += len(photo_ids)
+            return
 
 
 def _delete(store: PhotoStore, photo_id: str) -> None:

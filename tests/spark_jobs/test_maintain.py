@@ -6,6 +6,7 @@ import pytest
 from features.vocabulary import Decision
 from infra.errors import MatchdeckError
 from infra.store import keys
+from infra.store.cursor import advance, open_window
 from infra.store.postgres import connect
 from spark_jobs import maintain
 from spark_jobs.job import Options, lake_lease, start_job
@@ -21,7 +22,7 @@ LONG_AGO = datetime.now(UTC) - timedelta(days=400)
 
 
 def test_nothing_is_left_of_a_deleted_person(settings, world, redis, lake):
-    with serve(settings, worker=False) as api:  # so `maintain` must do the worker's part too
+    with serve(settings, worker=False) as api:  # so `maintain` must sweep for the worker too
         zelda, friend = live_fully(api, world)
         admired, onlooker = world.person(), world.person()
         world.swipe(zelda, admired)
@@ -49,7 +50,8 @@ def test_nothing_is_left_of_a_deleted_person(settings, world, redis, lake):
     assert traces.in_postgres(world.db, needles) == set()
     assert traces.in_redis(redis, needles) == set()
     assert traces.in_files(settings.home, needles) == set()
-    assert list(settings.home.glob("photos/**/*.jpg")) == []
+    with serve(settings):  # only the worker is sure to know where the photos are
+        eventually(lambda: not list(settings.home.glob("photos/**/*.jpg")))
     assert list(decks.stored(redis, onlooker).by_card().items()) == others
     assert redis.ttl(keys.deck(onlooker.id)) > 0
 
@@ -124,6 +126,14 @@ def test_only_old_passes_that_the_lake_has_leave_postgres(settings, world, spark
     run_jobs(settings, ["ingest"])
     history = lake.read(SWIPES).where(f"target = {old.id}").orderBy("swiped_at").collect()
     assert [row.decision for row in history] == [Decision.PASS, Decision.LIKE]
+
+
+def test_no_erasure_is_finished_against_the_wrong_lake(settings, world, spark):
+    advance(world.db, open_window(world.db, "ingest swipes of-another-lake"))
+    world.insert("erasures", {"person": world.person(status="deleted").id}, "person")
+    with pytest.raises(MatchdeckError, match="MATCHDECK_LAKE_URL"):
+        run_jobs(settings, ["maintain"])
+    assert world.value("SELECT count(*) FROM erasures") == 1
 
 
 def test_maintain_waits_for_a_job_that_is_running(settings, world, spark):

@@ -209,5 +209,4 @@ BEGIN
     DELETE FROM inbox WHERE person = erased;
     DELETE FROM devices WHERE person = erased;
     DELETE FROM pushes WHERE recipient = erased;
-    DELETE FROM outbox WHERE recipient = erased;
 END $$;
