@@ -4,10 +4,13 @@ import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Generic, TypeVar
 
+from serving.core.problems import Unavailable
+
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
 
 MAX_GROUP = 200
+MAX_WAITING = 5000
 PATIENCE = 0.25  # seconds; after that, a slow group no longer holds up the next
 
 
@@ -21,6 +24,8 @@ class Grouped(Generic[Item, Answer]):
         self._slow = set[asyncio.Task[None]]()  # the loop itself keeps no task alive
 
     async def __call__(self, item: Item) -> Answer:
+        if len(self._waiting) >= MAX_WAITING:
+            raise Unavailable
         answer = asyncio.Future[Answer]()
         self._waiting.append((item, answer))
         if self._dispatcher is None or self._dispatcher.done():

@@ -13,10 +13,12 @@ from typing import Literal
 
 from infra.settings import Settings
 
-COPIES_TO_HOLD = 10
+COPIES_TO_HOLD = 30  # people do reuse an opener
+PITCHES_TO_HOLD = 10
 REPORTERS_TO_HOLD = 3
 SHORTEST_COPY = 30  # characters; everyone sends the same short greetings
 
+_PITCH = re.compile(r".{80}|\b(?:https?|www|com)\b|\d(?: ?\d){5}")  # long, a link or a number
 _ACCENT_OR_INVISIBLE = re.compile("[\u0300-\u036f\u00ad\u200b-\u200f\u2060-\u2064\ufe0f\ufeff]")
 _SEPARATORS = re.compile(rf"[\s\u2010-\u2027{re.escape(string.punctuation)}]+")
 _SPACED_LETTER = "[0-9a-z\u00c0-\u07ff]"  # of scripts that put spaces between their words
@@ -28,7 +30,7 @@ class Draft:
     recipient: int
     text: str
     copies: int  # other matches to whom the sender wrote this text in the last hour
-    reporters: int  # people who reported the sender in the last week, dismissed reports aside
+    reporters: int  # in the last week: those upheld, and former matches who await a verdict
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,7 @@ async def default_policy(draft: Draft, settings: Settings) -> Verdict:
         return Verdict("reject", "term")
     if _any_of(settings.chat_hold_terms).search(text):
         return Verdict("hold", "term")
-    if draft.copies >= COPIES_TO_HOLD:
+    if draft.copies >= (PITCHES_TO_HOLD if _PITCH.search(text) else COPIES_TO_HOLD):
         return Verdict("hold", "copies")
     if draft.reporters >= REPORTERS_TO_HOLD:
         return Verdict("hold", "reports")

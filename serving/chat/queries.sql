@@ -6,8 +6,8 @@ SELECT d.place, i.person, i.other, m.seq, m.sent_at, m.status,
      WHERE sender = i.person AND fingerprint = d.fingerprint AND match_id <> d.match_id
         AND sent_at > now() - interval '1 hour') AS copies,
     (SELECT count(DISTINCT reporter) FROM reports
-     WHERE reported = i.person AND created_at > now() - interval '7 days'
-        AND resolution IS DISTINCT FROM 'dismissed') AS reporters
+     WHERE subject = d.subject AND created_at > now() - interval '7 days'
+        AND coalesce(resolution = 'upheld', matched)) AS reporters
 FROM ROWS FROM (json_to_recordset(%(messages)s::json)
     AS (match_id bigint, client_msg_id text, fingerprint bigint, subject text))
     WITH ORDINALITY d (match_id, client_msg_id, fingerprint, subject, place)

@@ -4,10 +4,10 @@ import re
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Path
-from pydantic import BaseModel
 
 from infra.store.postgres import load_queries
 from serving.auth.dependencies import Viewer
+from serving.core.nulls import NullIsAbsent
 from serving.core.problems import Invalid
 from serving.core.services import App
 
@@ -19,7 +19,7 @@ router = APIRouter(prefix="/devices/{token}", tags=["devices"])
 Token = Annotated[str, Path(max_length=1024, pattern="^[A-Za-z0-9_:.-]+$")]
 
 
-class Device(BaseModel):
+class Device(NullIsAbsent):
     platform: Literal["apns", "fcm"]
     environment: Literal["production", "sandbox"] = "production"
 

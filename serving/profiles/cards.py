@@ -11,7 +11,7 @@ from serving.photos.links import Links, Photo
 # A select list, for a query in which `v` is the viewer's profile and `c` the other person's.
 CARD_COLUMNS = """
     c.id AS user_id, c.name, c.bio, c.photo_ids,
-    date_part('year', age((now() AT TIME ZONE 'UTC')::date, c.birth_date))::int AS age,
+    age_today(c.birth_date) AS age,
     greatest(1, round(km_between(v.x, v.y, v.z, c.x, c.y, c.z)))::int AS distance_km,
     c.interests, v.interests AS viewer_interests
 """

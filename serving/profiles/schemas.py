@@ -16,6 +16,7 @@ from pydantic import (
 from features.vocabulary import MAX_AGE, MAX_DISTANCE_KM, MIN_AGE, MIN_DISTANCE_KM
 from infra import profile_rules as rules
 from serving.core.fields import Id, Storable
+from serving.core.nulls import NullIsAbsent
 from serving.photos.links import Photo
 
 
@@ -42,7 +43,7 @@ class Location(BaseModel):
     lon: float = Field(ge=-180, le=180, strict=True)
 
 
-class Preferences(BaseModel):
+class Preferences(NullIsAbsent):
     """Whom a person sees and is seen by. Ranges include both ends."""
 
     interested_in: list[GenderName] = Field(min_length=1, max_length=3)
@@ -68,7 +69,7 @@ class Visibility(BaseModel):
     paused: StrictBool
 
 
-class ProfileIn(BaseModel):
+class ProfileIn(NullIsAbsent):
     """Lengths count Unicode code points."""
 
     name: Annotated[

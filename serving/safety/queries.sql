@@ -27,10 +27,16 @@ LIMIT %(limit)s + 1;
 -- name: report
 -- The evidence is a copy, since a profile can be edited and a conversation erased. Run it after
 -- the block, whose locks keep both as they are. A repeat returns the open report.
-INSERT INTO reports AS r (reporter, reported, reason, details, subject, photo_ids, evidence)
-SELECT %(actor)s, id, %(reason)s, %(details)s, subject, photo_ids, jsonb_build_object(
+WITH match AS (
+    SELECT match_id FROM pairs
+    WHERE (low, high) = (least(%(actor)s, %(other)s), greatest(%(actor)s, %(other)s))
+        AND state <> 'none')
+INSERT INTO reports AS r (
+    reporter, reported, reason, details, subject, photo_ids, matched, evidence)
+SELECT %(actor)s, id, %(reason)s, %(details)s, subject, photo_ids, EXISTS (SELECT FROM match),
+jsonb_build_object(
     'name', name,
-    'age', date_part('year', age((now() AT TIME ZONE 'UTC')::date, birth_date)),
+    'age', age_today(birth_date),
     'bio', bio,
     'interests', interests,
     'messages', (
@@ -39,9 +45,7 @@ SELECT %(actor)s, id, %(reason)s, %(details)s, subject, photo_ids, jsonb_build_o
             SELECT m.seq, m.text, m.sent_at, m.status,
                 CASE WHEN m.sender = %(other)s THEN 'reported' ELSE 'reporter' END AS sender
             FROM messages m
-            WHERE m.match_id = (
-                SELECT match_id FROM pairs WHERE (low, high)
-                    = (least(%(actor)s, %(other)s), greatest(%(actor)s, %(other)s)))
+            WHERE m.match_id = (SELECT match_id FROM match)
             ORDER BY m.seq DESC LIMIT %(messages)s) latest))
 FROM profiles WHERE id = %(other)s AND status <> 'deleted'
 ON CONFLICT (reporter, reported, reason, hashtext(details)) WHERE resolution IS NULL

@@ -27,6 +27,10 @@ CREATE FUNCTION km_between(x1 float8, y1 float8, z1 float8, x2 float8, y2 float8
 RETURNS float8 LANGUAGE sql IMMUTABLE
 RETURN 6371.0088 * acos(least(1, greatest(-1, x1 * x2 + y1 * y2 + z1 * z2)));
 
+-- Whole years, on today's UTC date.
+CREATE FUNCTION age_today(birth_date date) RETURNS integer LANGUAGE sql STABLE
+RETURN date_part('year', age((now() AT TIME ZONE 'UTC')::date, birth_date))::integer;
+
 -- One row per person. Unique: id; subject.
 CREATE TABLE profiles (
     id bigint PRIMARY KEY DEFAULT random_id(),

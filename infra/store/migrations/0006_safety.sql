@@ -8,6 +8,7 @@ CREATE TABLE reports (
     details text NOT NULL DEFAULT '',
     -- The reported person as they were then. The subject lets a ban follow them past a deletion.
     subject text,
+    matched boolean NOT NULL DEFAULT false,  -- whether the two had ever matched
     evidence jsonb NOT NULL DEFAULT '{}',
     photo_ids text[] NOT NULL DEFAULT '{}',  -- their files stay for as long as this row does
     created_at timestamptz NOT NULL DEFAULT clock_timestamp(),
@@ -17,6 +18,7 @@ CREATE TABLE reports (
 
 CREATE INDEX reports_queue ON reports (created_at, id) WHERE resolution IS NULL;
 CREATE INDEX reports_about ON reports (reported, created_at);
+CREATE INDEX reports_by_subject ON reports (subject, created_at);
 CREATE INDEX reports_by_reporter ON reports (reporter);
 CREATE INDEX reports_photos ON reports USING gin (photo_ids);
 CREATE UNIQUE INDEX reports_open ON reports (reporter, reported, reason, hashtext(details))

@@ -9,6 +9,7 @@ from serving.chat import sending
 from serving.chat.policy import Draft, Verdict, default_policy, fingerprint
 from tests.support.api import serve
 from tests.support.chat import Side, conversation, expect, listening
+from tests.support.profiles import sign_up
 
 SUSPECT = "Pay me by Western Union"
 
@@ -70,21 +71,34 @@ def test_a_rejected_text_is_not_stored(api, world):
 def test_one_long_text_to_many_matches_is_held_but_a_greeting_is_not(api, world):
     sender = world.person()
     sides = [Side(api, sender, world.match(sender, world.person())) for _ in range(11)]
-    assert {side.say("Hi, how are you?")["status"] for side in sides} == {"delivered"}
-    pitch = "Come and see my private photos on my other site"
+    assert {side.say("Hi! How has your week been so far?")["status"] for side in sides} == {
+        "delivered"
+    }
+    pitch = "Come and see my private photos at www.example.com"
     statuses = [side.say(pitch + "!" * number)["status"] for number, side in enumerate(sides)]
     assert statuses == ["delivered"] * 10 + ["held"]
 
 
-def test_recent_reports_hold_messages_unless_dismissed(api, world):
+def test_reports_hold_messages_if_upheld_or_by_former_matches(api, world):
     a, _ = conversation(api, world)
-    for _ in range(3):
-        assert a.say()["status"] == "delivered"
-        report = {"reporter": world.person().id, "reported": a.person.id, "reason": "spam"}
-        last = world.insert("reports", report, "id")
-    assert a.say()["status"] == "held"
-    world.db.execute("UPDATE reports SET resolution = 'dismissed' WHERE id = %s", [last])
+
+    def report(*, matched):
+        reporter = world.person()
+        if matched:
+            world.match(reporter, a.person)
+        api.post(f"/users/{a.person.id}/report", json={"reason": "x"}, headers=reporter.headers)
+        return a.say()["status"]
+
+    assert [report(matched=False) for _ in range(3)] == ["delivered"] * 3
+    assert [report(matched=True) for _ in range(3)] == ["delivered", "delivered", "held"]
+    world.db.execute("UPDATE reports SET resolution = 'dismissed' WHERE matched")
     assert a.say()["status"] == "delivered"
+    world.db.execute("UPDATE reports SET resolution = 'upheld' WHERE NOT matched")
+    assert a.say()["status"] == "held"
+
+    api.delete("/profile", headers=a.person.headers)
+    again = sign_up(api, world.settings, a.person.subject)
+    assert Side(api, again, world.match(again, world.person())).say()["status"] == "held"
 
 
 def test_an_operators_policy_decides_and_its_failure_holds(settings, world, monkeypatch, caplog):

@@ -1,5 +1,7 @@
 """Schemathesis calls every route with what our OpenAPI document allows, and with much else."""
 
+from urllib.parse import urlencode
+
 import hypothesis
 import pytest
 import schemathesis
@@ -37,6 +39,10 @@ def test_no_request_gets_a_5xx_or_a_reply_outside_the_schema(api, settings, worl
             if names_real_things:  # random ids alone would never get past a 404
                 values = scene.values | {"target_id": scene.neighbour.id}
                 case.path_parameters = {name: values[name] for name in case.path_parameters}
+            # Past 64 KiB a URL never reaches the app: the HTTP parser answers, in plain text.
+            hypothesis.assume(
+                len(urlencode(case.query or {}, doseq=True, errors="replace")) < 60_000
+            )
             redis.flushdb()  # or rate limits would answer for the routes
             reply = case.call_and_validate(headers=headers, checks=CHECKS)
             statuses.setdefault(route.name, set()).add(reply.status_code)

@@ -35,6 +35,13 @@ def test_a_profile_round_trips_with_its_position_snapped(api, settings, world):
     assert world.value("SELECT version FROM profiles") == 1
 
 
+def test_null_for_an_optional_field_is_the_same_as_leaving_it_out(api, settings):
+    preferences = PREFERENCES | {"required_interests": None}
+    ada = sign_up(api, settings, "ada", bio=None, interests=None, preferences=preferences)
+    profile = api.get("/profile", headers=ada.headers).json()
+    assert profile == api.put("/profile", json=PROFILE, headers=ada.headers).json()
+
+
 def test_there_is_no_profile_before_the_first_put(api, settings):
     reply = api.get("/profile", headers=bearer(tokens.issue(settings, "new")))
     assert problem(reply) == (404, "no_profile")
