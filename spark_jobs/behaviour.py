@@ -25,6 +25,7 @@ from infra.store.postgres import connect, load_queries
 from spark_jobs.arrow import to_binary, to_ragged
 from spark_jobs.job import Job
 from spark_jobs.lake import Table
+from spark_jobs.seen import standing
 from spark_jobs.tables import SWIPES
 
 # One row per person who has swiped or been swiped: a features.behaviour.STATE. Unique: id.
@@ -75,16 +76,10 @@ def update(job: Job) -> None:
 
 def decisions(swipes: DataFrame) -> DataFrame:
     """The likes and passes in the log of revisions, but for those undone on the same day."""
-    last = F.max(F.struct("revision", "decision", "swiped_at")).alias("last")
-    standing = swipes.groupBy("swiper", "target", "day").agg(last)
-    decision = F.col("last.decision")
-    return standing.where(decision != Decision.UNDONE.value).select(
-        "swiper",
-        "target",
-        "day",
-        "last.swiped_at",
-        (decision >= Decision.LIKE.value).alias("liked"),
-    )
+    decision = F.col("decision")
+    decided = standing(swipes, "day").where(decision != Decision.UNDONE.value)
+    liked = (decision >= Decision.LIKE.value).alias("liked")
+    return decided.select("swiper", "target", "day", "swiped_at", liked)
 
 
 def replay(swipes: DataFrame, before: DataFrame) -> DataFrame:

@@ -35,10 +35,11 @@ def update(job: Job) -> None:
     lake.overwrite(SEEN, seen, note=read_up_to)
 
 
-def standing(swipes: DataFrame) -> DataFrame:
-    """One row per (swiper, target): its last revision, which may be an undo."""
+def standing(swipes: DataFrame, *within: str) -> DataFrame:
+    """One row per (swiper, target, *within): its last revision, which may be an undo."""
+    key = "swiper", "target", *within
     last = F.max(F.struct("revision", "decision", "swiped_at")).alias("last")
-    return swipes.groupBy("swiper", "target").agg(last).select("swiper", "target", "last.*")
+    return swipes.groupBy(*key).agg(last).select(*key, "last.*")
 
 
 def extend(seen: DataFrame, new: DataFrame, history: DataFrame) -> DataFrame:
