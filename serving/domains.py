@@ -1,12 +1,27 @@
-"""The domains that make up the API and the worker."""
+"""The domains that make up the API and the worker, in the order of the API reference."""
 
-from importlib import import_module
-from pathlib import Path
+from serving.admin.domain import DOMAIN as ADMIN
+from serving.chat.domain import DOMAIN as CHAT
+from serving.decks.domain import DOMAIN as DECKS
+from serving.events.domain import DOMAIN as EVENTS
+from serving.matches.domain import DOMAIN as MATCHES
+from serving.notifications.domain import DOMAIN as NOTIFICATIONS
+from serving.photos.domain import DOMAIN as PHOTOS
+from serving.privacy.domain import DOMAIN as PRIVACY
+from serving.profiles.domain import DOMAIN as PROFILES
+from serving.safety.domain import DOMAIN as SAFETY
+from serving.swipes.domain import DOMAIN as SWIPES
 
-from serving.core.domain import Domain
-
-DOMAINS: list[Domain] = [
-    import_module(f"serving.{path.parent.name}.domain").DOMAIN
-    for path in sorted(Path(__file__).parent.glob("*/domain.py"))
-    if path.parent.name != "core"
-]
+DOMAINS = (
+    PROFILES,
+    PHOTOS,
+    DECKS,
+    SWIPES,
+    MATCHES,
+    CHAT,
+    EVENTS,
+    NOTIFICATIONS,
+    SAFETY,
+    PRIVACY,
+    ADMIN,
+)

@@ -2,6 +2,8 @@
 
 from typing import TYPE_CHECKING
 
+from infra.errors import MatchdeckError
+
 if TYPE_CHECKING:
     from infra.settings import Settings
 
@@ -12,3 +14,10 @@ def ready_settings() -> "Settings":
     from infra.settings import load_settings
 
     return stack.up(load_settings())
+
+
+def check_subjects(*subjects: str) -> None:
+    from infra.profile_rules import MAX_SUBJECT, is_subject
+
+    if not all(map(is_subject, subjects)):
+        raise MatchdeckError(f"Give subjects of 1 to {MAX_SUBJECT} printable characters.")

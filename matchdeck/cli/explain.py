@@ -6,8 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from infra.errors import MatchdeckError
-from matchdeck.cli.common import ready_settings
+from matchdeck.cli.common import check_subjects, ready_settings
 
 app = typer.Typer()
 
@@ -25,12 +24,10 @@ def explain(
     """Say which filter removes a candidate from a deck, or their score and what drives it."""
     import asyncio
 
-    from infra.profile_rules import MAX_SUBJECT, is_subject
     from serving.core.services import open_services
     from serving.decks.explain import explain
 
-    if not (is_subject(viewer) and is_subject(candidate)):
-        raise MatchdeckError(f"Give subjects of 1 to {MAX_SUBJECT} printable characters.")
+    check_subjects(viewer, candidate)
     settings = ready_settings()
 
     async def run() -> dict[str, Any]:

@@ -2,13 +2,25 @@
 
 import gc
 import sys
-from importlib import import_module
-from pathlib import Path
 from typing import Annotated, NoReturn
 
 import typer
 
-from matchdeck.cli.failures import explain
+from matchdeck.cli import (
+    airflow,
+    demo,
+    experiment,
+    explain,
+    failures,
+    importing,
+    model,
+    package,
+    run,
+    serve,
+    stack,
+    status,
+    token,
+)
 
 INTERRUPTED = 130
 
@@ -19,11 +31,21 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for path in sorted(Path(__file__).parent.glob("[a-z]*.py")):
-    if path.stem != "main" and hasattr(
-        module := import_module(f"matchdeck.cli.{path.stem}"), "app"
-    ):
-        app.add_typer(module.app)
+for commands in (
+    demo,
+    stack,
+    status,
+    serve,
+    token,
+    importing,
+    run,
+    explain,
+    model,
+    experiment,
+    airflow,
+    package,
+):
+    app.add_typer(commands.app)
 
 
 def _print_version(asked: bool) -> None:
@@ -54,7 +76,7 @@ def main() -> NoReturn:
     try:
         code = app(prog_name="matchdeck", standalone_mode=False)
     except Exception as error:
-        if not (message := explain(error)):
+        if not (message := failures.explain(error)):
             raise
         typer.echo(message, err=True)
         code = getattr(error, "exit_code", 1)

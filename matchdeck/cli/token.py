@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from infra.errors import MatchdeckError
+from matchdeck.cli.common import check_subjects
 
 app = typer.Typer()
 
@@ -18,11 +18,9 @@ def token(
 ) -> None:
     """Print one bearer token a line, signed with this installation's key."""
     from infra import tokens
-    from infra.profile_rules import MAX_SUBJECT, is_subject
     from infra.settings import load_settings
 
-    if not all(map(is_subject, subjects)):
-        raise MatchdeckError(f"Give subjects of 1 to {MAX_SUBJECT} printable characters.")
+    check_subjects(*subjects)
     settings = load_settings()
     for subject in subjects:
         typer.echo(tokens.issue(settings, subject, admin=admin, lifetime=timedelta(hours=hours)))
