@@ -27,6 +27,8 @@ END $$;
 
 CREATE INDEX swipes_likes ON swipes (target, swiped_at, swiper) WHERE decision >= 2;
 CREATE INDEX swipes_changes ON swipes (xid);
+-- So that the reconciler of live likes need not wade through a bulk import.
+CREATE INDEX swipes_live_likes ON swipes (xid) WHERE decision >= 2 AND NOT imported;
 
 -- A swipe on a card that has a row already. Returns the decision that stands: the first one,
 -- unless that was undone before this one was made. With no `client_time`, it was made just now.
