@@ -24,19 +24,19 @@ from spark_jobs.session import spark_session
 def populated(folder: Path, place: str, people: int, swipes_each: int) -> Iterator[Settings]:
     """It is built once, and kept in `folder`."""
     with installation(folder / f"{place}-{people}-{swipes_each}") as settings:
-        spark_session(settings)  # with the full compiler, whatever the size of the first lake
         with connect(settings) as db:
             if not registry.versions(db):
                 crowd = population.generate(people, place=place)
                 load_people(db, crowd)
                 import_swipes(db, history.generate(Tastes(crowd), per_person=swipes_each))
-                run_jobs(settings, ["ingest", "features"])
+                timed(settings, "ingest", "features")
                 registry.promote(db, registry.add(db, reference_model(folder).encode(), {}))
         yield settings
 
 
 def timed(settings: Settings, *jobs: str) -> tuple[dict[str, float], dict[str, Any]]:
     """Each job's seconds, and its counts."""
+    spark_session(settings)  # with the full compiler, whatever the size of the first lake
     seconds = {}
 
     @contextmanager

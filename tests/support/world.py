@@ -30,14 +30,14 @@ class Person:
 
 
 class World:
-    def __init__(self, settings, db):
+    def __init__(self, settings, db, prefix="person"):
         self.settings = settings
         self.db = db
-        self._numbers = itertools.count(1)
+        self._subjects = (f"{prefix}-{number}" for number in itertools.count(1))
 
     def person(self, gender="woman", seeks=tuple(Gender.__members__), age=30, at=PARIS, **columns):
         """By default everyone is eligible for everyone. `columns` are those of `profiles`."""
-        subject = f"person-{next(self._numbers)}"
+        subject = next(self._subjects)
         row = {
             "subject": subject,
             "name": subject.title(),
