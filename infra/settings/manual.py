@@ -1,0 +1,35 @@
+"""The settings manual. `python -m infra.settings.manual > docs/settings.md` writes it."""
+
+from collections.abc import Iterator
+from datetime import timedelta
+
+from pydantic import TypeAdapter
+from pydantic.fields import FieldInfo
+
+from infra.settings import PREFIX, Settings
+from infra.settings.group import Group
+
+OPENING = """# Settings
+
+Settings are environment variables. A duration is ISO 8601 (`PT30M`, `P3D`), and a list is JSON.
+This page is made from `infra/settings/` by `python -m infra.settings.manual`."""
+
+
+def lines() -> Iterator[str]:
+    yield OPENING
+    for group in (base for base in Settings.__bases__ if issubclass(base, Group)):
+        yield f"\n## {group.__doc__}\n\n| variable | default | meaning |\n|---|---|---|"
+        for name, field in group.model_fields.items():
+            meaning = " ".join((field.description or "").split())
+            yield f"| `{PREFIX}{name.upper()}` | {_default(field)} | {meaning} |"
+
+
+def _default(field: FieldInfo) -> str:
+    value = field.get_default(call_default_factory=True)
+    if isinstance(value, timedelta):
+        value = TypeAdapter(timedelta).dump_python(value, mode="json")
+    return "" if value in (None, "", [], ()) else f"`{value}`"
+
+
+if __name__ == "__main__":
+    print("\n".join(lines()))
