@@ -2,6 +2,7 @@
 
 import os
 import sys
+from pathlib import Path
 
 from pyspark.sql import SparkSession
 
@@ -22,11 +23,13 @@ EVERYWHERE = {
     "spark.executorEnv.OMP_NUM_THREADS": "1",
 }
 
+LOGGING = f"-Dlog4j2.configurationFile={Path(__file__).with_name('log4j2.properties').as_uri()}"
+
 # On one machine, the fixed cost of a task and of a listening port is all loss.
 LOCAL = {
     "spark.driver.host": "127.0.0.1",
     "spark.driver.bindAddress": "127.0.0.1",
-    "spark.driver.extraJavaOptions": "-XX:+UseParallelGC -XX:-UsePerfData",
+    "spark.driver.extraJavaOptions": f"-XX:+UseParallelGC -XX:-UsePerfData {LOGGING}",
     "spark.driver.maxResultSize": "0",
     "spark.ui.enabled": "false",
     "spark.databricks.delta.snapshotPartitions": "1",
@@ -58,5 +61,6 @@ def spark_session(settings: Settings, *, little_data: bool = False) -> SparkSess
             options["spark.driver.extraJavaOptions"] += QUICK_COMPILER if little_data else ""
         else:
             options["spark.jars"] = ",".join(jar.as_uri() for jar in jars)
-    options["spark.log.level"] = "ERROR"
+    if LOGGING not in options.get("spark.driver.extraJavaOptions", ""):
+        options["spark.log.level"] = "ERROR"
     return SparkSession.builder.appName("matchdeck").config(map=dict(options)).getOrCreate()

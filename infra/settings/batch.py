@@ -1,15 +1,23 @@
 from datetime import timedelta
+from typing import Annotated
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from infra.settings.group import Group
+
+
+def _is_anchored(lake: str) -> str:
+    """A relative path would be another lake for each Airflow task and each executor."""
+    if lake and not lake.startswith("/") and ("://" not in lake or lake.startswith("s3://")):
+        raise ValueError("give an absolute path, or a URL such as s3a://bucket/lake")
+    return lake
 
 
 class BatchSettings(Group):
     """Batch jobs"""
 
-    lake_url: str = ""
-    """Where the Delta tables live: a folder or an `s3a://` URL. Default: `lake` under home."""
+    lake_url: Annotated[str, AfterValidator(_is_anchored)] = ""
+    """Home of the Delta tables: an absolute path or `s3a://` URL. Default: `lake` under home."""
 
     spark_master: str = ""
     """Spark's master URL. Default: the one given to `spark-submit`, or all local cores."""

@@ -39,7 +39,7 @@ def test_our_lines_and_a_librarys_carry_the_request_id(lines):
 def test_an_errors_text_loses_passwords_tokens_and_rows(lines, tmp_path):
     lines()
     token = tokens.issue(Settings(home=tmp_path), "ann")
-    text = f"redis://:hunter2@db:1 refused {token}\nDETAIL:  Failing row contains (a bio\nof two lines)"
+    text = f"redis://:hunter2@db:1 refused {token}\nDETAIL:  Row (a bio\nof two lines)"
     try:
         raise ValueError(text)
     except ValueError:

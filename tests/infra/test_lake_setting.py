@@ -1,0 +1,17 @@
+import pytest
+
+from infra.errors import MatchdeckError
+from infra.settings import load_settings
+
+
+@pytest.mark.parametrize("lake", ["lake", "./lake", "~/lake", "s3://bucket/lake"])
+def test_a_lake_that_spark_would_misplace_is_refused(lake, monkeypatch):
+    monkeypatch.setenv("MATCHDECK_LAKE_URL", lake)
+    with pytest.raises(MatchdeckError, match=r"MATCHDECK_LAKE_URL.*absolute path"):
+        load_settings()
+
+
+@pytest.mark.parametrize("lake", ["/mnt/my lake", "s3a://bucket/lake"])
+def test_a_path_or_url_is_taken_as_it_is(lake, monkeypatch):
+    monkeypatch.setenv("MATCHDECK_LAKE_URL", lake)
+    assert load_settings().lake_url == lake
