@@ -171,5 +171,5 @@ SELECT {verdicts}, km_between(v.x, v.y, v.z, c.x, c.y, c.z) AS km,
 FROM v, profiles c WHERE c.id = %(candidate)s
 
 -- name: by_subject
-SELECT *, date_part('year', age((now() AT TIME ZONE 'UTC')::date, birth_date))::int AS age
+SELECT *, age_today(birth_date) AS age
 FROM profiles WHERE subject = %(subject)s
