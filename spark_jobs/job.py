@@ -83,12 +83,11 @@ def start_job(
 
 
 def reason(error: BaseException) -> str:
-    """One line. A Python worker's error ends its traceback, and a JVM's begins it."""
-    lines = [line.strip() for line in str(error).splitlines() if line.strip()]
-    if not lines:
-        return type(error).__name__
-    is_from_worker = "Traceback (most recent call last)" in str(error)
-    return (lines[-1] if is_from_worker else " ".join(lines[:2]))[:500]
+    """One line: the end of a Python worker's traceback if there is one, or else the beginning."""
+    *_, traceback = str(error).partition("Traceback (most recent call last):")
+    if ends := [line for line in traceback.splitlines() if line[:1].strip()]:
+        return ends[0][:500]
+    return " ".join(str(error).split("\n")[:2]).strip()[:500] or type(error).__name__
 
 
 def _finish(job: Job, run: int, state: str, error: str | None) -> None:
