@@ -16,7 +16,7 @@ demo: install
 	$(BIN)/matchdeck demo
 
 test: install lint
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile
 
 test-long: install
 	$(BIN)/python -m pytest -m long

@@ -10,6 +10,7 @@ from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql.types import StructType
 
 from infra.errors import MatchdeckError
+from infra.local.files import private_folder
 from infra.settings import Settings
 
 
@@ -43,7 +44,7 @@ class Commit:
 class Lake:
     def __init__(self, spark: SparkSession, settings: Settings) -> None:
         self.spark = spark
-        self.root = (settings.lake_url or str(settings.home / "lake")).rstrip("/")
+        self.root = settings.lake_url.rstrip("/") or str(private_folder(settings.home / "lake"))
         self.versions_read: dict[str, int] = {}
 
     def path(self, table: Table) -> str:

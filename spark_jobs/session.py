@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pyspark.sql import SparkSession
 
-from infra.local.java import java_home, spark_jars
+from infra.local.java import java_home, spark_home, spark_jars
 from infra.settings import Settings
 
 EVERYWHERE = {
@@ -31,6 +31,7 @@ LOCAL = {
     "spark.driver.bindAddress": "127.0.0.1",
     "spark.driver.extraJavaOptions": f"-XX:+UseParallelGC -XX:-UsePerfData {LOGGING}",
     "spark.driver.maxResultSize": "0",
+    "spark.executorEnv.PYTHONSAFEPATH": "1",  # a models.py in the working folder is not ours
     "spark.ui.enabled": "false",
     "spark.databricks.delta.snapshotPartitions": "1",
     "spark.sql.shuffle.partitions": str(4 * (os.cpu_count() or 1)),
@@ -56,7 +57,8 @@ def spark_session(settings: Settings, *, little_data: bool = False) -> SparkSess
         options |= {"spark.master": master, "spark.driver.memory": settings.spark_memory}
         options["spark.driver.extraClassPath"] = os.pathsep.join(map(str, jars))
         if master.startswith("local"):
-            os.environ["SPARK_LOCAL_IP"] = "127.0.0.1"
+            # Another Spark on this machine would not suit our Delta.
+            os.environ.update(SPARK_HOME=str(spark_home()), SPARK_LOCAL_IP="127.0.0.1")
             options |= LOCAL
             options["spark.driver.extraJavaOptions"] += QUICK_COMPILER if little_data else ""
         else:

@@ -77,7 +77,10 @@ class Airflow:
             self.migrate()
             try:
                 self._components.extend(self._spawn(*component) for component in COMPONENTS)
+                deadline = time.monotonic() + 600
                 while not self._is_healthy():
+                    if time.monotonic() > deadline:
+                        raise MatchdeckError(f"Airflow did not become healthy. See {self.log}.")
                     self.watch(0.5)
                 yield
             finally:

@@ -68,7 +68,7 @@ def demo(
 def _run_jobs(tile_pairs: int) -> None:
     """In a process of their own, so that Spark's memory is free again while the demo serves."""
     typer.echo("Training a model and building decks with Spark")
-    command = [sys.executable, "-m", "matchdeck", "run", "train", "decks"]
+    command = [sys.executable, "-P", "-m", "matchdeck", "run", "train", "decks"]
     environment = {"MATCHDECK_TILE_PAIRS": str(tile_pairs), **os.environ}
     code = subprocess.call(command, env=environment)
     if code < 0:

@@ -47,6 +47,8 @@ def _advice(error: Exception) -> str | None:
         return f"Postgres failed ({cause}). {CHECK}"
     if _is(error, "redis.exceptions", "RedisError", "RedisClusterException"):
         return f"Redis failed ({cause}). {CHECK}"
+    if isinstance(error, OSError) and "libgomp" in cause:
+        return f"LightGBM needs OpenMP. Run `{sys.executable} -m infra.local.openmp` once."
     if isinstance(error, OSError):
         return f"{cause}. Fix that, then run the command again."
     return None

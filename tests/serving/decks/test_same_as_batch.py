@@ -40,8 +40,8 @@ def town(world):
     for a, b in {tuple(rng.sample(people, 2)) for _ in range(250)}:
         when = now - timedelta(days=rng.uniform(2, 9))
         world.swipe(a, b, rng.choice([Decision.LIKE, Decision.PASS]), swiped_at=when, imported=True)
-    boost = {"person": people[0].id, "factor": 3, "expires_at": now + timedelta(hours=1)}
-    world.insert("boosts", boost, "id")
+    boost = {"person": people[0].id, "factor": 3, "expires_at": now + timedelta(days=1)}
+    world.insert("boosts", boost, "id")  # long enough for the batch to apply it too
 
 
 def scores(viewer, cards):

@@ -15,3 +15,14 @@ def test_a_lake_that_spark_would_misplace_is_refused(lake, monkeypatch):
 def test_a_path_or_url_is_taken_as_it_is(lake, monkeypatch):
     monkeypatch.setenv("MATCHDECK_LAKE_URL", lake)
     assert load_settings().lake_url == lake
+
+
+@pytest.mark.parametrize(
+    ("name", "url"),
+    [("REDIS_URL", "hunter2@db:6379"), ("POSTGRES_URL", "postgresql://me:x@hunter2@db/app")],
+)
+def test_a_mistyped_url_is_named_but_not_quoted(name, url, monkeypatch):
+    monkeypatch.setenv(f"MATCHDECK_{name}", url)
+    with pytest.raises(MatchdeckError, match=name) as refusal:
+        load_settings()
+    assert "hunter2" not in str(refusal.value)
