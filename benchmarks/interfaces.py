@@ -76,7 +76,7 @@ def main(
 ) -> None:
     commands, results = (*COMMANDS, "run decks") if decks else COMMANDS, []
     for count in (1000, people):
-        with populated(folder, "Paris", count, swipes_each=3) as settings:
+        with populated(folder, "Paris", count, swipes_each=3, train=True) as settings:
             results.append(time_routes(settings) | time_commands(settings, commands))
     print(f"| ms | 1,000 people | {people:,} people |")
     for name, small in results[0].items():

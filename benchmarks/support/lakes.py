@@ -1,4 +1,4 @@
-"""An installation with a synthetic population in its lake and the reference model serving."""
+"""An installation with a synthetic population in its lake, and a model."""
 
 import time
 from collections.abc import Iterator
@@ -21,16 +21,22 @@ from spark_jobs.session import spark_session
 
 
 @contextmanager
-def populated(folder: Path, place: str, people: int, swipes_each: int) -> Iterator[Settings]:
-    """It is built once, and kept in `folder`."""
-    with installation(folder / f"{place}-{people}-{swipes_each}") as settings:
+def populated(
+    folder: Path, place: str, people: int, swipes_each: int, *, train: bool = False
+) -> Iterator[Settings]:
+    """It is built once, and kept in `folder`. With `train`, its model is its own."""
+    name = f"{place}-{people}-{swipes_each}{'-trained' if train else ''}"
+    with installation(folder / name) as settings:
         with connect(settings) as db:
             if not registry.versions(db):
                 crowd = population.generate(people, place=place)
                 load_people(db, crowd)
                 import_swipes(db, history.generate(Tastes(crowd), per_person=swipes_each))
-                timed(settings, "ingest", "features")
-                registry.promote(db, registry.add(db, reference_model(folder).encode(), {}))
+                if train:
+                    timed(settings, "train")
+                else:
+                    timed(settings, "ingest", "features")
+                    registry.promote(db, registry.add(db, reference_model(folder).encode(), {}))
         yield settings
 
 
