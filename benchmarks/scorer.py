@@ -40,22 +40,14 @@ def main(folder: Path = Path(".matchdeck/benchmarks"), people: int = 5000, viewe
     tile = [eligible_pairs(pool[rows], pool) for rows in blocks(pool[:viewers])]
     matrices = [catalog.matrix(model.features, each.viewers, each.candidates) for each in tile]
     ready = [np.ascontiguousarray(matrix, float) for matrix in matrices]
-    own = ranker.columns
-    persons = catalog.matrix(model.features, pool, pool).T
-    paired = [matrix.T[own["pair"]] for matrix in matrices]
+    tables, persons = ranker.tables, catalog.matrix(model.features, pool, pool).T
+    paired = [matrix.T[tables.lookups["pair"].columns] for matrix in matrices]
 
     def masks() -> list[Array]:
-        a, b = (
-            scorer.fold(ranker.tables, own[k], persons[own[k]]) for k in ("viewer", "candidate")
-        )
+        sides = tables.lookups["viewer"], tables.lookups["candidate"]
+        a, b = (scorer.fold(side, persons[side.columns]) for side in sides)
         return [
-            scorer.raw_scores(
-                ranker.tables,
-                (a, each.viewers.rows),
-                (b, each.candidates.rows),
-                own["pair"],
-                values,
-            )
+            scorer.raw_scores(tables, (a, each.viewers.rows), (b, each.candidates.rows), values)
             for each, values in zip(tile, paired, strict=True)
         ]
 

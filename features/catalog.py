@@ -13,7 +13,7 @@ import numpy as np
 
 from features import eligibility
 from features.behaviour import DAY, state
-from features.people import People, per_person
+from features.people import People, mutual, per_person
 from features.ragged import Array
 from features.vocabulary import Gender
 
@@ -150,11 +150,13 @@ def age_gap(viewers: People, candidates: People) -> Array:
 
 
 @feature("pair")
+@mutual
 def years_apart(viewers: People, candidates: People) -> Array:
     return np.abs(age_gap(viewers, candidates))
 
 
 @feature("pair", trend=1)
+@mutual
 def shared_interests(viewers: People, candidates: People) -> Array:
     """Counted in 128 hashed bits, so two different interests pass for one now and then."""
     shared = np.bitwise_count(_interest_words(viewers) & _interest_words(candidates))

@@ -8,15 +8,16 @@ from collections.abc import Callable
 
 import numpy as np
 
-from features.geo import EARTH_RADIUS_KM
-from features.people import People, per_person
+from features.geo import EARTH_RADIUS_KM, SLACK_KM
+from features.people import People, mutual, per_person
 from features.ragged import Array, Ragged
 
 
+@mutual
 def distance_km(a: People, b: People) -> Array:
     """The chord between two snapped positions: at 160 km, it is 4 m short of the arc."""
-    squared = (2 - 2 * _cosine(a, b)).astype(np.float32)
-    return np.sqrt(np.maximum(squared, 0)) * np.float32(EARTH_RADIUS_KM)
+    x, y, z = (np.square(axis(a) - axis(b)) for axis in _AXES)
+    return np.sqrt(x + y + z)
 
 
 def gender(a: People, b: People) -> Array:
@@ -28,7 +29,9 @@ def age(a: People, b: People) -> Array:
 
 
 def distance(a: People, b: People) -> Array:
-    cosine = _cosine(a, b)
+    cosine = a.x * b.x
+    cosine += a.y * b.y
+    cosine += a.z * b.z
     return (cosine >= _least_cosine(a)) & (cosine >= _least_cosine(b))
 
 
@@ -45,7 +48,9 @@ FILTERS: dict[str, Callable[[People, People], Array]] = {
 
 
 def could_suit(group: People, candidates: People) -> Array:
-    """Per candidate: false if gender or age rules them out for everyone in the group."""
+    """Per candidate: false if gender, age or distance rules them out for all of the group."""
+    spread = distance_km(group[:1], group).max() + SLACK_KM
+    reach = np.minimum(candidates.max_distance_km, group.max_distance_km.max()) + spread
     return (
         (candidates.gender & np.bitwise_or.reduce(group.interested_in) != 0)
         & (candidates.interested_in & np.bitwise_or.reduce(group.gender) != 0)
@@ -53,11 +58,16 @@ def could_suit(group: People, candidates: People) -> Array:
         & (candidates.age <= group.age_max.max())
         & (candidates.age_min <= group.age.max())
         & (candidates.age_max >= group.age.min())
+        & (distance_km(group[:1], candidates) <= reach)
     )
 
 
-def _cosine(a: People, b: People) -> Array:
-    return a.x * b.x + a.y * b.y + a.z * b.z
+def _axis(name: str) -> Callable[[People], Array]:
+    """In km from the Earth's centre. As a float32, it is right to half a metre."""
+    return per_person(lambda people: (getattr(people, name) * EARTH_RADIUS_KM).astype(np.float32))
+
+
+_AXES = [_axis(name) for name in "xyz"]
 
 
 @per_person

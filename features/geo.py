@@ -5,10 +5,14 @@ from typing import NamedTuple
 
 import h3.api.basic_int as h3
 
+from features.ragged import Array
+
 EARTH_RADIUS_KM = 6371.0088
+SLACK_KM = 0.01  # so that rounding never drops someone on the very edge of a radius
 
 CELL_RESOLUTION = 7  # about 5 km²: the finest position that is ever stored
 AREA_RESOLUTION = 5  # about 250 km²: the unit of pools and of the live index
+REGION_RESOLUTION = 3
 
 # The farthest that a cell's centre lies from the centre of its area. Children spill over
 # their parent's edge, so this is a little above the longest edge of an area (10.84 km).
@@ -30,6 +34,11 @@ def snap(lat: float, lon: float) -> Position:
         raise ValueError("latitude must be within ±90 and longitude within ±180")
     cell = h3.latlng_to_cell(lat, lon, CELL_RESOLUTION)
     return Position(cell, h3.cell_to_parent(cell, AREA_RESOLUTION), *h3.cell_to_latlng(cell))
+
+
+def region(cells: Array) -> Array:
+    """A number that cells share over about 12,000 km²: the digits of their H3 parent."""
+    return cells >> 3 * (15 - REGION_RESOLUTION)
 
 
 def distance_km(a: tuple[float, float], b: tuple[float, float]) -> float:

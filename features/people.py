@@ -99,6 +99,7 @@ class People:
         self.everyone = self
         self.rows: Array = np.arange(count)  # in `everyone`
         self._derived: dict[Callable[[People], Array], Array] = {}
+        self._mutual: dict[Callable[[People, People], Array], tuple[People, Array]] = {}
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -121,7 +122,7 @@ class _Selection(People):
     def __init__(self, everyone: People, rows: Array) -> None:
         self.everyone = everyone
         self.rows = rows
-        self._derived = {}
+        self._derived, self._mutual = {}, {}
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):  # pickle and NumPy probe for such names
@@ -137,6 +138,19 @@ def per_person(compute: Callable[[People], Array]) -> Callable[[People], Array]:
     @wraps(compute)
     def column(people: People) -> Array:
         return people.derived(compute)
+
+    return column
+
+
+def mutual(compute: Callable[[People, People], Array]) -> Callable[[People, People], Array]:
+    """Mark a function of pairs that is the same both ways round, and so need run only once."""
+
+    @wraps(compute)
+    def column(a: People, b: People) -> Array:
+        if compute in b._mutual and b._mutual[compute][0] is a:
+            return b._mutual[compute][1]
+        a._mutual[compute] = b, compute(a, b)
+        return a._mutual[compute][1]
 
     return column
 

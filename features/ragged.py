@@ -51,7 +51,7 @@ class Ragged:
         lengths = self.lengths
         rows = np.repeat(np.arange(len(self)), lengths)
         shift = self.starts - (np.cumsum(lengths) - lengths)
-        return self.values[np.arange(len(rows)) + shift[rows]], rows
+        return self.values.take(np.arange(len(rows)) + shift[rows]), rows
 
     def padded(self, width: int | None = None) -> Array:
         """A matrix with a row per list, filled up with zeros or cut to `width`."""

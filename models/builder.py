@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from features import behaviour, eligibility
+from features import behaviour, eligibility, geo
 from features.people import People, per_person
 from features.ragged import Array, Ragged
 from features.vocabulary import Source
@@ -17,7 +17,7 @@ from models.pairs import Pairs, eligible_pairs, find
 from models.plan import QUANTILES, Plan
 from models.rankers import Ranker
 
-BLOCK = 16  # viewers; their pairs' columns then stay in the processor's cache
+BLOCK = 48  # viewers
 NEWCOMER_SECONDS = 3 * 86400
 AROUND_SECONDS = 7 * 86400
 UNDER_SHOWN = 10  # decisions on a person's card
@@ -41,7 +41,10 @@ def shortlists(viewers: People, candidates: People, ranker: Ranker, plan: Plan) 
     everyone, demand = by_id(candidates.everyone), known_demand(candidates.everyone)
     shared = np.flatnonzero(np.isin(everyone.rows, candidates.rows))
     pool = everyone[shared]
-    cards, filled = [np.empty(0, CARD)], 0
+    cards, filled = (
+        np.empty(len(viewers) * (plan.shortlist_size + len(plan.reserved_places)), CARD),
+        0,
+    )
     starts, ends = np.zeros((2, len(viewers)), np.int64)
     for rows in blocks(viewers):
         block = viewers[rows]
@@ -51,9 +54,9 @@ def shortlists(viewers: People, candidates: People, ranker: Ranker, plan: Plan) 
         pairs = eligible_pairs(block, everyone[np.flatnonzero(considered)])
         picked, bounds = _pick(within_budget(pairs, plan), ranker, demand, plan)
         starts[rows], ends[rows] = filled + bounds[:-1], filled + bounds[1:]
-        cards.append(picked)
+        cards[filled : filled + len(picked)] = picked
         filled += len(picked)
-    return Ragged(np.concatenate(cards), starts, ends)
+    return Ragged(cards[:filled], starts, ends)
 
 
 def by_id(people: People) -> People:
@@ -62,7 +65,8 @@ def by_id(people: People) -> People:
 
 def blocks(viewers: People) -> Iterator[Array]:
     """Rows of viewers who are alike, and so rule out much the same candidates."""
-    rows = np.lexsort((viewers.id, viewers.age, viewers.interested_in, viewers.gender))
+    region = geo.region(viewers.cell)
+    rows = np.lexsort((viewers.id, viewers.age, region, viewers.interested_in, viewers.gender))
     return (rows[start : start + BLOCK] for start in range(0, len(rows), BLOCK))
 
 
@@ -79,8 +83,8 @@ def within_budget(pairs: Pairs, plan: Plan) -> Pairs:
 def _pick(pairs: Pairs, ranker: Ranker, demand: Array, plan: Plan) -> tuple[Array, Array]:
     """The shortlisted cards, and their bounds by viewer."""
     viewers, candidates = pairs.viewers, pairs.candidates
-    like = ranker(viewers, candidates)
-    liked_back = np.where(pairs.admires, np.float32(1), ranker(candidates, viewers))
+    like, liked_back = pairs.chances(ranker)
+    liked_back[pairs.admires] = 1
     lottery, draw = plan.draws(viewers, candidates)
     weight, demand = plan.noise[draw] * pull(candidates), demand[candidates.rows]
     best = pairs.top(worth(like, liked_back, weight, demand, plan), plan.shortlist_size)
@@ -94,8 +98,9 @@ def _pick(pairs: Pairs, ranker: Ranker, demand: Array, plan: Plan) -> tuple[Arra
     cards["id"], cards["weight"] = candidates[kept].id, weight[kept]
     cards["like"], cards["liked_back"] = like[kept], liked_back[kept]
     cards["demand"] = demand[kept]
-    reasons = [pairs.admires[kept], reserved[kept]]
-    cards["source"] = np.select(reasons, [Source.LIKER, Source.RESERVED], Source.BATCH)
+    cards["source"] = Source.BATCH.value
+    cards["source"][reserved[kept]] = Source.RESERVED.value
+    cards["source"][pairs.admires[kept]] = Source.LIKER.value
     return cards, np.searchsorted(kept, pairs.bounds)
 
 

@@ -53,7 +53,7 @@ def matrix(examples: Array, features: tuple[str, ...]) -> Array:
 
 def in_order(examples: Array) -> Array:
     """Oldest first, and the same whatever order they came in."""
-    return examples[np.lexsort((examples["candidate"], examples["viewer"], examples["at"]))]
+    return examples[np.lexsort([examples[key] for key in ("liked", "candidate", "viewer", "at")])]
 
 
 def split(examples: Array, share: float, most: int, after: float = 0) -> tuple[Array, Array]:

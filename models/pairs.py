@@ -10,6 +10,9 @@ import numpy as np
 from features import bloom, eligibility
 from features.people import People
 from features.ragged import Array, Ragged
+from models.rankers import Ranker
+
+PAIRS_AT_ONCE = 32768  # their columns then stay in the processor's cache
 
 
 @dataclass(frozen=True)
@@ -26,14 +29,33 @@ class Pairs:
         bounds = np.searchsorted(kept, self.bounds)
         return Pairs(self.viewers[kept], self.candidates[kept], bounds, self.admires[kept])
 
+    def chances(self, ranker: Ranker) -> tuple[Array, Array]:
+        """Of a like, and of being liked back.
+
+        Viewers of a block share most candidates. The pairs are scored a few candidates at a
+        time, so that each one's data is fetched from memory once and not once per viewer.
+        """
+        batch = self.candidates.rows // (len(self.candidates.everyone) // 256 + 1)
+        order = batch.astype(np.uint8).argsort(kind="stable")
+        like, liked_back = np.empty((2, len(order)), np.float32)
+        for start in range(0, len(order), PAIRS_AT_ONCE):
+            some = order[start : start + PAIRS_AT_ONCE]
+            viewers, candidates = self.viewers[some], self.candidates[some]
+            like[some], liked_back[some] = ranker(viewers, candidates), ranker(candidates, viewers)
+        return like, liked_back
+
     def top(self, values: Array, count: int, among: Array | None = None) -> Array:
         """Each viewer's `count` pairs of the highest value, as a mask."""
-        chosen = np.ones(len(values), bool) if among is None else among.copy()
-        rows = np.flatnonzero(chosen)
-        values = values[rows]
-        for start, end in pairwise(np.searchsorted(rows, self.bounds).tolist()):
-            if (excess := end - start - count) > 0:
-                chosen[rows[start:end][values[start:end].argpartition(excess - 1)[:excess]]] = False
+        if among is not None:
+            rows, chosen = np.flatnonzero(among), np.zeros(len(values), bool)
+            chosen[rows] = self[rows].top(values[rows], count)
+            return chosen
+        chosen = np.zeros(len(values), bool)
+        for start, end in pairwise(self.bounds.tolist()):
+            if end - start <= count:
+                chosen[start:end] = True
+            elif count:
+                chosen[start:end][values[start:end].argpartition(-count)[-count:]] = True
         return chosen
 
 

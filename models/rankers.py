@@ -46,10 +46,9 @@ class MaskRanker:
     """The mask scorer. It needs Numba, which comes with the `batch` extra."""
 
     def __init__(self, model: Model) -> None:
-        self.tables = tabulate(model.booster.dump_model())
+        kinds = [catalog.FEATURES[name].kind for name in model.features]
+        self.tables = tabulate(model.booster.dump_model(), kinds)
         self.model = replace(model, trees="")  # so that a Spark worker never loads LightGBM
-        kinds = np.array([catalog.FEATURES[name].kind for name in model.features])
-        self.columns = {k: np.flatnonzero(kinds == k) for k in ("viewer", "candidate", "pair")}
 
     def __call__(self, viewers: People, candidates: People) -> Array:
         from models import scorer
@@ -58,7 +57,7 @@ class MaskRanker:
             self.tables,
             (viewers.everyone.derived(self._viewer_masks), viewers.rows),
             (candidates.everyone.derived(self._candidate_masks), candidates.rows),
-            *self._values("pair", viewers, candidates),
+            self._values("pair", viewers, candidates),
         )
         return self.model.probability(raw)
 
@@ -68,14 +67,14 @@ class MaskRanker:
     def _candidate_masks(self, people: People) -> Array:
         return self._fold("candidate", people)
 
-    def _fold(self, kind: str, people: People) -> Array:
+    def _fold(self, kind: catalog.Kind, people: People) -> Array:
         from models import scorer
 
-        return scorer.fold(self.tables, *self._values(kind, people, people))
+        return scorer.fold(self.tables.lookups[kind], self._values(kind, people, people))
 
-    def _values(self, kind: str, viewers: People, candidates: People) -> tuple[Array, Array]:
-        names = tuple(self.model.features[column] for column in self.columns[kind])
-        return self.columns[kind], catalog.matrix(names, viewers, candidates).T
+    def _values(self, kind: catalog.Kind, viewers: People, candidates: People) -> Array:
+        names = tuple(self.model.features[column] for column in self.tables.lookups[kind].columns)
+        return catalog.matrix(names, viewers, candidates).T
 
 
 def fastest(model: Model | None) -> Ranker:

@@ -1,34 +1,45 @@
 """A LightGBM model as tables of bit masks, for `models.scorer`.
 
-Number a tree's leaves from left to right. A split that sends a row right rules out the leaves
-on its left, and the row's leaf is the lowest that remains (the QuickScorer idea). A feature's
-thresholds cut its range into intervals in which every split goes one way, so a value is worth
-one row of a table: for each tree, the mask of the leaves that this value leaves standing.
+Give a tree's leaves a bit each, from left to right. A split that sends a row right rules out
+the leaves on its left, and the row's leaf is the first that remains (the QuickScorer idea).
+A feature's thresholds cut its range into intervals in which every split goes one way, so a value
+is worth one row of a table: for each tree, the mask of the leaves that it leaves standing.
 """
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
 import numpy as np
 
+from features.catalog import Kind
 from features.ragged import Array
 
 ZERO = float(np.float32(1e-35))  # LightGBM reads anything this small as 0
 TREE_MULTIPLE = 8  # trees are padded to whole vector registers
 MAX_CATEGORY = 1024
-ALL_STANDING = 0  # the row of masks that rules out no leaf
+SHARED_ROWS = 256  # features with few intervals share a table, while it stays in the cache
 
 
 class UnfitModelError(ValueError):
     """Masks cannot express this model."""
 
 
+class Lookup(NamedTuple):
+    """The tables of one kind of feature. A value is in interval 0 if it is NaN."""
+
+    columns: Array  # per feature: its place in the model
+    cuts: Array  # feature x interval from 1: its upper end, padded with inf
+    tables: Array  # per feature: the table that it is in
+    strides: Array  # per feature: the rows of that table from one interval to the next
+    first_rows: Array  # per table
+    masks: Array  # row x tree
+
+
 @dataclass(frozen=True)
 class Tables:
-    cuts: Array  # feature x a power of two: upper ends of its intervals, padded with inf
-    first_rows: Array  # per feature: its row for NaN, which those for its intervals follow
-    masks: Array  # row x tree
+    lookups: dict[Kind, Lookup]
     leaves: Array  # tree x leaf, in whole units: integers add several times faster than floats
     unit: float
 
@@ -36,11 +47,11 @@ class Tables:
 class _Split(NamedTuple):
     tree: int
     node: dict[str, Any]
-    left_leaves: int  # as bits
+    left_leaves: range
 
 
-def tabulate(dump: dict[str, Any]) -> Tables:
-    """From `Booster.dump_model()`."""
+def tabulate(dump: dict[str, Any], kinds: Sequence[Kind]) -> Tables:
+    """From `Booster.dump_model()`, for features that are float32 and of these kinds."""
     trees = dump["tree_info"]
     most_leaves = max(tree["num_leaves"] for tree in trees)
     if most_leaves > 64 or dump["num_tree_per_iteration"] > 1 or dump["average_output"]:
@@ -55,18 +66,31 @@ def tabulate(dump: dict[str, Any]) -> Tables:
         _walk(tree["tree_structure"], index, values, splits)
         leaves[index, : len(values)] = values
 
-    features = range(dump["max_feature_idx"] + 1)
-    cuts = [_cuts(splits[feature]) for feature in features]
-    dtype = np.dtype(f"u{bits // 8}")
-    masks = [np.full((1, width), ~dtype.type(0))]
-    masks += [_masks(splits[feature], cuts[feature], width, dtype) for feature in features]
-    padded = np.full((len(cuts), 1 << (max(map(len, cuts)) - 1).bit_length()), np.inf)
-    for row, own in zip(padded, cuts, strict=True):
-        row[: len(own)] = own
-    first_rows = np.cumsum([len(own) for own in masks[:-1]])
+    all_standing = ~np.zeros((1, width), f"u{bits // 8}")
+    lookups = {
+        kind: _lookup({f: splits[f] for f, own in enumerate(kinds) if own == kind}, all_standing)
+        for kind in get_args(Kind)
+    }
     unit = float(np.abs(leaves).max(axis=1).sum() + 1) / 2**30  # so that no sum can overflow
-    whole = np.rint(leaves / unit).astype(np.int32)
-    return Tables(padded, first_rows, np.concatenate(masks), whole, unit)
+    return Tables(lookups, np.rint(leaves / unit).astype(np.int32), unit)
+
+
+def _lookup(splits: dict[int, list[_Split]], all_standing: Array) -> Lookup:
+    intervals = [_intervals(own, all_standing) for own in splits.values()]
+    sizes = [len(masks) for _, masks in intervals]
+    cuts = np.full((len(splits), max(sizes, default=0)), np.inf, np.float32)
+    homes, strides = np.zeros((2, len(splits)), np.int32)
+    tables = [all_standing]
+    for feature in np.argsort(sizes):
+        own_cuts, masks = intervals[feature]
+        if len(tables[-1]) > 1 and len(tables[-1]) * len(masks) > SHARED_ROWS:
+            tables.append(all_standing)
+        cuts[feature, : len(own_cuts)] = own_cuts
+        homes[feature], strides[feature] = len(tables) - 1, len(tables[-1])
+        tables[-1] = np.concatenate(masks[:, None] & tables[-1])
+    first_rows = np.cumsum([0, *map(len, tables[:-1])], dtype=np.int32)
+    columns = np.array(list(splits), int)
+    return Lookup(columns, cuts, homes, strides, first_rows, np.concatenate(tables))
 
 
 def _walk(
@@ -79,7 +103,7 @@ def _walk(
         return
     first = len(values)
     _walk(node["left_child"], tree, values, splits)
-    splits[node["split_feature"]].append(_Split(tree, node, (1 << len(values)) - (1 << first)))
+    splits[node["split_feature"]].append(_Split(tree, node, range(first, len(values))))
     _walk(node["right_child"], tree, values, splits)
 
 
@@ -93,16 +117,22 @@ def _cuts(splits: list[_Split]) -> Array:
             if last > MAX_CATEGORY:
                 raise UnfitModelError(f"only categories up to {MAX_CATEGORY} fit")
             cuts.update([-1.0, *np.nextafter(np.arange(1.0, last + 2), 0)])
-    return np.array(sorted(cuts))
+    exact = np.array(list(cuts))
+    near = exact.astype(np.float32)
+    return np.unique(np.where(near > exact, np.nextafter(near, -np.inf), near))  # rounded down
 
 
-def _masks(splits: list[_Split], cuts: Array, trees: int, dtype: np.dtype[Any]) -> Array:
-    """Try every split on NaN and on one value of each interval."""
-    samples = np.concatenate([[np.nan], np.where(np.abs(cuts) <= ZERO, 0, cuts)])
-    masks = np.full((len(samples), trees), ~dtype.type(0))
-    for split in splits:
-        masks[~_goes_left(split.node, samples), split.tree] &= ~dtype.type(split.left_leaves)
-    return masks
+def _intervals(splits: list[_Split], all_standing: Array) -> tuple[Array, Array]:
+    """One feature's cuts and masks, from trying every split on a value of each interval."""
+    cuts = _cuts(splits)
+    samples = np.append(np.nan, np.where(np.abs(cuts) <= ZERO, 0, cuts))
+    masks = all_standing.repeat(len(samples), axis=0)
+    bits = 8 * masks.itemsize
+    for tree, node, left in splits:
+        ruled_out = (1 << bits - left.start) - (1 << bits - left.stop)
+        masks[~_goes_left(node, samples), tree] &= ~masks.dtype.type(ruled_out)
+    matters = np.append((masks[1:-1] != masks[2:]).any(axis=1), True)
+    return cuts[matters], masks[np.append(True, matters)]
 
 
 def _goes_left(node: dict[str, Any], values: Array) -> Array:

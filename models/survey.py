@@ -32,7 +32,7 @@ def survey(
     left_after = Counter[str]()
     for rows in blocks(sample):
         pairs = within_budget(eligible_pairs(sample[rows], pool, left_after), plan)
-        match = ranker(pairs.viewers, pairs.candidates) * ranker(pairs.candidates, pairs.viewers)
+        match = np.multiply(*pairs.chances(ranker))
         sizes = np.diff(pairs.bounds)
         looks = np.log(np.minimum(sizes, plan.deck_size) + 0.5) + np.euler_gamma  # 1 + 1/2 + ...
         share = np.repeat(looks / np.maximum(sizes, 1), sizes)

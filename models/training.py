@@ -10,12 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from features.catalog import FEATURES
 from features.ragged import Array
 from models import evaluation, fitting, metrics, scorer
 from models.examples import in_order, matrix, names, split
 from models.model import Model
-from models.scorer_tables import tabulate
+from models.rankers import MaskRanker
 
 SIMPLE_ORDER = 0
 FEWEST_SWIPES = 300
@@ -84,17 +83,7 @@ def train(examples: Array, rivals: Mapping[int, Trained], serving: int = SIMPLE_
 def scorer_error(model: Model, examples: Array) -> float:
     """How far the mask scorer, which builds the decks, is from LightGBM."""
     rows = matrix(examples[-10_000:], model.features)
-    tables = tabulate(model.booster.dump_model())
-    kinds = np.array([FEATURES[name].kind for name in model.features])
-
-    def columns(kind: str) -> tuple[Array, Array]:
-        return np.flatnonzero(kinds == kind), np.ascontiguousarray(rows[:, kinds == kind].T)
-
-    viewers, candidates = (
-        (scorer.fold(tables, *columns(kind)), np.arange(len(rows)))
-        for kind in ("viewer", "candidate")
-    )
-    fast = scorer.raw_scores(tables, viewers, candidates, *columns("pair"))
+    fast = scorer.score_matrix(MaskRanker(model).tables, rows)
     return float(np.abs(fast - model.raw(rows)).max())
 
 

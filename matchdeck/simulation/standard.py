@@ -76,7 +76,7 @@ def _sides(senders: int, receivers: int) -> People:
     gender = np.repeat([int(Gender.man), int(Gender.woman)], [senders, receivers])
     states = np.zeros(count, behaviour.STATE)
     states["shown_lately"], states["last_shown_day"] = 1000, 365
-    blank = {name: np.zeros(count) for name in PROFILE_COLUMNS if "interests" not in name}
+    blank = {name: np.zeros(count, int) for name in PROFILE_COLUMNS if "interests" not in name}
     return People(
         {
             **blank,

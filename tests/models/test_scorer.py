@@ -40,10 +40,10 @@ def awkward_values(booster, rng, count):
     columns = []
     for name in booster.feature_name():
         numeric = (splits.split_feature == name) & (splits.decision_type == "<=")
-        at = splits.threshold[numeric].to_numpy(float)
+        at = splits.threshold[numeric].to_numpy(float).clip(-1e38, 1e38).astype(np.float32)
         pool = [*at, *np.nextafter(at, np.inf), *np.nextafter(at, -np.inf), *special, np.nan]
         columns.append(rng.choice(pool, count))
-    return np.array(columns)
+    return np.array(columns, np.float32)
 
 
 @settings(max_examples=25)
@@ -56,18 +56,9 @@ def test_the_scorer_equals_lightgbm(seed, leaves, missing):
     rng = np.random.default_rng(seed)
     booster = train(rng, leaves, missing)
     values = awkward_values(booster, rng, 3000)
-    tables = tabulate(booster.dump_model())
-    kinds = rng.integers(0, 3, FEATURES)
-    viewer, candidate, pair = (np.flatnonzero(kinds == kind) for kind in range(3))
-    rows = np.arange(3000)
+    kinds = rng.choice(["viewer", "candidate", "pair"], FEATURES)
 
-    scores = scorer.raw_scores(
-        tables,
-        (scorer.fold(tables, viewer, values[viewer]), rows),
-        (scorer.fold(tables, candidate, values[candidate]), rows),
-        pair,
-        values[pair],
-    )
+    scores = scorer.score_matrix(tabulate(booster.dump_model(), kinds), values.T)
 
     expected = booster.predict(values.T, raw_score=True, num_threads=1)
     np.testing.assert_allclose(scores, expected, rtol=0, atol=1e-5)

@@ -69,13 +69,13 @@ def test_a_model_wins_when_tastes_have_changed(swipes, first):
 
 
 def test_a_model_that_the_fast_scorer_gets_wrong_is_refused(swipes, monkeypatch):
-    right = training.tabulate
+    right = rankers.tabulate
 
-    def wrong(dump):
-        tables = right(dump)
+    def wrong(*model):
+        tables = right(*model)
         return replace(tables, leaves=tables.leaves * np.float32(1.01))
 
-    monkeypatch.setattr(training, "tabulate", wrong)
+    monkeypatch.setattr(rankers, "tabulate", wrong)
     outcome = training.train(swipes[:3600], {})
     assert not outcome.wins
     assert "fast scorer" in outcome.card["verdict"]
