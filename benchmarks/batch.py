@@ -1,9 +1,11 @@
 """Decks for people spread over France, scoring every eligible pair: ours beside the textbook.
 
 Both go from the lake's tables to a Delta table of decks, in one started Spark, and rank by the
-chance of a match. Ours runs once untimed, to start the Python workers that all then share.
+chance of a match. The JVM compiles for its first minutes, so each is timed once warm: ours after
+five runs, and the textbook after its run with lleaves, which takes about as long.
 """
 
+import statistics
 import time
 from datetime import datetime
 from functools import partial
@@ -20,6 +22,7 @@ from spark_jobs.session import spark_session
 from spark_jobs.tables import DECKS
 
 JOBS = ("pools", "score", "allocate")
+WARM_UPS = 5
 PLAIN = {"scoring_budget": 0, "congestion": 0, "jitter": 0, "reserved_every": 0}
 RIVAL = Table("textbook_decks", "viewer bigint, cards array<bigint>", people=("viewer",))
 
@@ -29,10 +32,13 @@ def main(folder: Path = Path(".matchdeck/benchmarks"), people: int = 50_000, riv
     library = compile_with_lleaves(model, folder).resolve()
     with populated(folder, "FR", people, swipes_each=30) as defaults:
         settings = defaults.model_copy(update=PLAIN)
-        print("first run:", timed(settings, *JOBS)[0])
-        seconds, counts = timed(settings, *JOBS)
-        ours = sum(seconds.values())
-        print(f"ours: {ours:.1f} s", seconds, counts, flush=True)
+        totals = []
+        for run in range(1, 2 * WARM_UPS + 1):
+            seconds, counts = timed(settings, *JOBS)
+            totals.append(sum(seconds.values()))
+            print(f"run {run}: {totals[-1]:.1f} s", seconds, flush=True)
+        ours = statistics.median(totals[WARM_UPS:])
+        print(f"ours: {ours:.1f} s", counts, flush=True)
         if not rivals:
             return
 

@@ -1,24 +1,39 @@
-"""What the scoring budget costs in matches, against scoring everyone, in one city.
+"""What the scoring budget and the pool cap cost in matches, against scoring everyone in a city.
 
-Decks come from the real builder, allocator and a trained model. Matches are then counted with
-the hidden tastes, under the standard market's attention: rank k and place k each get 1/k.
+Decks come from the real jobs and a trained model. Matches are then counted with the hidden
+tastes, under the standard market's attention: rank k and place k each get 1/k.
 """
+
+from pathlib import Path
 
 import numpy as np
 import typer
 
-from features.ragged import Ragged
+from benchmarks.support.lakes import populated, timed
+from features.ragged import Array
+from infra.settings import Settings
+from infra.store.postgres import connect
+from matchdeck.demo import population
 from matchdeck.demo.tastes import Tastes
-from matchdeck.simulation.compare import trained_on, warmed_up
-from matchdeck.simulation.policies import ours
-from models.plan import Plan
+from matchdeck.importing.subjects import Subjects
+from spark_jobs.arrow import to_ragged
+from spark_jobs.lake import Lake
+from spark_jobs.session import spark_session
+from spark_jobs.tables import DECKS
 
-DRAWS = 100
+DRAWS = 30
 
 
-def expected_matches(decks: Ragged, tastes: Tastes) -> float:
-    cards, viewers = decks.flatten()
-    candidates, rank = cards["id"] - 1, 1 + np.arange(len(cards)) - decks.starts[viewers]
+def expected_matches(settings: Settings, ids: Array, tastes: Tastes) -> float:
+    """`ids` are the people's, in the order of `tastes`."""
+    table = Lake(spark_session(settings), settings).read(DECKS).select("viewer", "cards").toArrow()
+    decks, by_id = to_ragged(table["cards"], "<i8"), np.argsort(ids)
+    cards, rows = decks.flatten()
+    viewers, candidates = (
+        by_id[np.searchsorted(ids[by_id], side)]
+        for side in (table["viewer"].to_numpy()[rows], cards)
+    )
+    rank = 1 + np.arange(len(cards)) - decks.starts[rows]
     likes = tastes.like_probability(viewers, candidates) / rank
     returns = tastes.like_probability(candidates, viewers)
     inbox = np.lexsort((-returns, candidates))
@@ -31,14 +46,18 @@ def expected_matches(decks: Ragged, tastes: Tastes) -> float:
     return total / DRAWS
 
 
-def main(people: int = 30_000) -> None:
-    market, swipes = warmed_up(people, seed=0, place="Paris")
-    ranker, everyone, results = trained_on(swipes), market.people(), {}
-    for budget in (0, 2000, 1000, 500):
-        decks = ours(everyone, everyone, ranker, Plan(market.day, budget=budget))
-        results[budget] = expected_matches(decks, market.tastes)
-        share = results[budget] / results[0]
-        print(f"| {budget or 'everyone'} | {results[budget]:,.0f} | {share:.1%} |", flush=True)
+def main(folder: Path = Path(".matchdeck/benchmarks"), people: int = 100_000) -> None:
+    crowd, results = population.generate(people, place="Paris"), []
+    with populated(folder, "Paris", people, swipes_each=30, train=True) as defaults:
+        with connect(defaults) as db:
+            ids = Subjects(db).ids(crowd.subjects()).to_numpy()
+        print("| scored for each viewer | seconds | expected matches | share |")
+        for budget in (0, defaults.scoring_budget, 500):
+            settings = defaults.model_copy(update={"scoring_budget": budget})
+            seconds = sum(timed(settings, "pools", "score", "allocate")[0].values())
+            results.append(expected_matches(settings, ids, Tastes(crowd)))
+            matches = f"{results[-1]:,.0f} | {results[-1] / results[0]:.1%}"
+            print(f"| {budget or 'Everyone'} | {seconds:.0f} | {matches} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -28,15 +28,14 @@ class Demand:
     demand: Array
 
 
-def settle(tally_all: Callable[[Demand | None], Tally], plan: Plan) -> Demand:
-    """`tally_all` adds up `tally` over all shortlists."""
+def settle(tally_all: Callable[[Demand | None], Tally], plan: Plan) -> Demand | None:
+    """`tally_all` adds up `tally` over all shortlists. Without congestion, demand has no say."""
     known = None
-    for _ in range(ROUNDS if plan.congestion else 1):  # without it, ranks do not follow demand
+    for _ in range(ROUNDS if plan.congestion else 0):
         sums = tally_all(known)
         demand = UNIT * ((1 - STEP) * sums["assumed"] / sums["listed"] + STEP * sums["offered"])
         by_id = np.argsort(sums["id"])
         known = Demand(sums["id"][by_id], demand[by_id].astype(np.float32))
-    assert known is not None
     return known
 
 
@@ -44,7 +43,7 @@ def tally(shortlists: Ragged, known: Demand | None, plan: Plan) -> Tally:
     """Arrange the decks by the known demand, or at first by each card's own estimate."""
     ids, numbers = _number(shortlists)
     cards = shortlists.values
-    demand = cards["demand"] if known is None else _look_up(known, ids)[numbers]
+    demand = cards["demand"] if known is None else _look_up(known, ids, numbers)
     places = order(shortlists, demand, plan)
     attention = np.zeros(len(cards) + 1, np.float32)  # empty places write to the spare one
     attention[places] = 1 / np.arange(1, plan.deck_size + 1)
@@ -58,10 +57,10 @@ def tally(shortlists: Ragged, known: Demand | None, plan: Plan) -> Tally:
     return {"id": ids, "offered": total(offers), "assumed": total(demand), "listed": listed}
 
 
-def decks(shortlists: Ragged, known: Demand, plan: Plan) -> Ragged:
+def decks(shortlists: Ragged, known: Demand | None, plan: Plan) -> Ragged:
     """Each viewer's cards, in their final order."""
-    ids, numbers = _number(shortlists)
-    places = order(shortlists, _look_up(known, ids)[numbers], plan)
+    demand = shortlists.values["demand"] if known is None else _look_up(known, *_number(shortlists))
+    places = order(shortlists, demand, plan)
     is_card = places >= 0
     return Ragged.from_lengths(shortlists.values.take(places[is_card]), is_card.sum(axis=1))
 
@@ -77,5 +76,5 @@ def _number(shortlists: Ragged) -> tuple[Array, Array]:
     return coded.dictionary.to_numpy(), coded.indices.to_numpy().astype(np.intp)
 
 
-def _look_up(known: Demand, ids: Array) -> Array:
-    return known.demand[np.searchsorted(known.id, ids)]
+def _look_up(known: Demand, ids: Array, numbers: Array) -> Array:
+    return known.demand[np.searchsorted(known.id, ids)][numbers]

@@ -30,9 +30,10 @@ def run(job: Job) -> None:
     shortlists = job.lake.read(SHORTLISTS, commit.version)
     plan = Plan.of(job.settings, job.as_of.timestamp())
     settled = demand.settle(partial(tally_all, shortlists, plan), plan)
-    job.lake.overwrite(DEMAND, job.spark.createDataFrame(pa.table(vars(settled))))
+    if settled:
+        job.lake.overwrite(DEMAND, job.spark.createDataFrame(pa.table(vars(settled))))
+        job.counts["candidates"] = len(settled.id)
     job.lake.overwrite(DECKS, decks(shortlists, plan, settled), note=commit.note)
-    job.counts["candidates"] = len(settled.id)
 
 
 # PySpark broadcasts a closure that is large, so each executor gets `known` only once.
@@ -47,7 +48,7 @@ def tally_all(shortlists: DataFrame, plan: Plan, known: demand.Demand | None) ->
     return {name: sums[name].to_numpy() for name in sums.column_names}
 
 
-def decks(shortlists: DataFrame, plan: Plan, known: demand.Demand) -> DataFrame:
+def decks(shortlists: DataFrame, plan: Plan, known: demand.Demand | None) -> DataFrame:
     def arrange(batch: pa.RecordBatch) -> dict[str, Any]:
         cards = demand.decks(_cards(batch), known, plan)
         sizes = cards.lengths

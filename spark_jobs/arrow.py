@@ -1,4 +1,4 @@
-"""Between Arrow and the arrays of `features`, without copying."""
+"""Between Spark's Arrow batches and the arrays of `features`, without copying."""
 
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 import numpy.typing as npt
 import pyarrow as pa
+from pyspark.sql import Column, DataFrame
+from pyspark.sql import functions as F
 
 from features.people import LISTS, People
 from features.ragged import Array, Ragged
@@ -46,11 +48,22 @@ def to_list(lists: Ragged) -> pa.Array:
     return pa.ListArray.from_arrays(bounds.astype(np.int32), values)
 
 
+def or_empty(ids: Column | str) -> Column:
+    """For lists on their way to Arrow: Spark takes quadratic time over a run of null lists."""
+    return F.coalesce(ids, F.array().cast("array<bigint>"))
+
+
 def per_batch(
     transform: Callable[[pa.RecordBatch], dict[str, Any]],
 ) -> Callable[[Iterable[pa.RecordBatch]], Iterator[pa.RecordBatch]]:
     """For `mapInArrow`, from a function that turns one batch into named columns."""
     return lambda batches: (pa.record_batch(transform(batch)) for batch in batches)
+
+
+def sum_over_batches(rows: DataFrame, act: Callable[[pa.RecordBatch], int]) -> int:
+    """Call `act` in the executors, and add up what it returns."""
+    counts = rows.mapInArrow(per_batch(lambda batch: {"n": [act(batch)]}), "n bigint")
+    return sum(row.n for row in counts.collect())
 
 
 def _packed(lists: Ragged) -> tuple[Array, Array]:

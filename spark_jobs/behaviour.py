@@ -7,7 +7,6 @@ them through `features.ledger`, holding only the people who take part.
 
 from collections.abc import Iterable, Iterator
 from datetime import date
-from functools import partial
 from itertools import groupby, pairwise
 from operator import itemgetter
 from typing import Any
@@ -20,11 +19,10 @@ from pyspark.sql import functions as F
 from features import behaviour
 from features.ledger import Ledger
 from features.vocabulary import Decision
-from infra.settings import Settings
-from infra.store.postgres import connect, load_queries
 from spark_jobs.arrow import to_binary, to_ragged
 from spark_jobs.job import Job
 from spark_jobs.lake import Table
+from spark_jobs.publish import publish
 from spark_jobs.seen import standing
 from spark_jobs.tables import SWIPES
 
@@ -42,7 +40,6 @@ BEHAVIOUR_DAYS = Table(
 
 TABLES = (BEHAVIOUR, BEHAVIOUR_DAYS)
 
-SQL = load_queries(__file__, "behaviour.sql")
 _STARTING = -(2**31)  # in place of a day, for the rows that carry starting states
 _BATCH = 100_000  # people
 
@@ -66,7 +63,7 @@ def update(job: Job) -> None:
         now = _preferring(_last_evening(days), before)
         published = lake.read(BEHAVIOUR) if first and not job.days else lake.empty(BEHAVIOUR)
         changed = now.join(published, ["id", "behaviour"], "left_anti")
-        changed.mapInArrow(partial(_publish, job.settings), "id bigint").collect()
+        publish(job.settings, changed, "behaviour")
         note = {"tables": _identities(job), "batch": lake.versions_read[SWIPES.name]}
         lake.overwrite(BEHAVIOUR, now, note=note)
     finally:
@@ -121,14 +118,6 @@ def _last_evening(days: DataFrame) -> DataFrame:
 def _preferring(these: DataFrame, others: DataFrame) -> DataFrame:
     both = these.join(others.withColumnRenamed("behaviour", "other"), "id", "full")
     return both.select("id", F.coalesce("behaviour", "other").alias("behaviour"))
-
-
-def _publish(settings: Settings, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-    """To Postgres, for live builds and `model predict`."""
-    with connect(settings) as db:
-        for people in batches:
-            db.execute(SQL["publish"], people.to_pydict())
-    return iter(())
 
 
 def _replay(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:

@@ -98,11 +98,11 @@ class Lake:
         version = self.version(table)
         if version is None:
             return None
-        for depth in (1, None):
-            history = self.delta(table).history(depth).select("userMetadata").collect()
-            if notes := [row.userMetadata for row in history if row.userMetadata]:
-                return Commit(version, json.loads(notes[0]))
-        return None
+        note = self._note_at(table, version)
+        if note is None:
+            history = self.delta(table).history().select("userMetadata").collect()
+            note = next((row.userMetadata for row in history if row.userMetadata), None)
+        return Commit(version, json.loads(note)) if note else None
 
     def _write(self, table: Table, rows: DataFrame, mode: str, **options: str) -> None:
         statistics = (
@@ -111,17 +111,28 @@ class Lake:
             else {"delta.dataSkippingNumIndexedCols": "0"}
         )
         if table.is_noise:
-            options["compression"] = "uncompressed"
+            options |= {"compression": "uncompressed", "parquet.enable.dictionary": "false"}
         writer = _conform(rows, table).write.format("delta").mode(mode)
         writer.partitionBy(*table.partition_by).options(**statistics, **options).save(
             self.path(table)
         )
 
+    # These go through the JVM, since Delta's Python API would run a Spark job for each question.
+
     def _snapshot(self, table: Table) -> Any:
-        """Through the JVM, since Delta's Python API would run a Spark job for each question."""
-        log_class = self.spark._jvm.org.apache.spark.sql.delta.DeltaLog  # type: ignore[union-attr]
-        found = log_class.forTableWithSnapshot(self.spark._jsparkSession, self.path(table))
-        return found._2()
+        session = self.spark._jsparkSession
+        return self._jvm_class("DeltaLog").forTableWithSnapshot(session, self.path(table))._2()
+
+    def _note_at(self, table: Table, version: int) -> str | None:
+        log = self._snapshot(table).deltaLog()
+        file = self._jvm_class("util.FileNames").unsafeDeltaFile(log.logPath(), version)
+        history = self._jvm_class("DeltaHistoryManager")
+        info = history.getCommitInfoOpt(log.store(), file, log.newDeltaHadoopConf())
+        note = info.get().userMetadata() if info.isDefined() else info
+        return note.get() if note.isDefined() else None
+
+    def _jvm_class(self, name: str) -> Any:
+        return getattr(self.spark._jvm, f"org.apache.spark.sql.delta.{name}")
 
 
 def _conform(rows: DataFrame, table: Table) -> DataFrame:

@@ -5,7 +5,6 @@ slow run are both harmless. The job also publishes the demand figures, for live 
 """
 
 import math
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -19,8 +18,9 @@ from infra.store.decks import Deck, put_command
 from infra.store.postgres import connect, load_queries
 from infra.store.redis import connect_redis
 from spark_jobs import quality
-from spark_jobs.arrow import per_batch, to_ragged
+from spark_jobs.arrow import sum_over_batches, to_ragged
 from spark_jobs.job import Job
+from spark_jobs.publish import publish
 from spark_jobs.tables import DECKS, DEMAND, PROFILES
 
 WRITES = ()
@@ -39,16 +39,17 @@ def run(job: Job) -> None:
             " run `matchdeck run load --force`."
         )
     # Someone who has left every shortlist must lose their old figure, so everyone gets a row.
-    demand = job.lake.read(PROFILES).select("id").join(job.lake.read(DEMAND), "id", "left")
-    job.counts["published"] = _write(demand, partial(_publish, job.settings))
+    settled = job.lake.read(DEMAND) if job.settings.congestion else job.lake.empty(DEMAND)
+    demand = job.lake.read(PROFILES).select("id").join(settled, "id", "left")
+    job.counts["published"] = publish(job.settings, demand, "demand")
     filled = decks.where(F.col("mean_like").isNotNull())
-    job.counts["loaded"] = _write(filled, partial(_load, job.settings, job.as_of.timestamp()))
+    load = partial(_load, job.settings, job.as_of.timestamp())
+    job.counts["loaded"] = sum_over_batches(filled, load)
 
 
 def figures(decks: DataFrame) -> dict[str, Any]:
-    count, filled, like = decks.agg(F.count("*"), F.count("mean_like"), F.avg("mean_like")).head(1)[
-        0
-    ]
+    totals = decks.agg(F.count("*"), F.count("mean_like"), F.avg("mean_like"))
+    ((count, filled, like),) = totals.collect()
     if like is not None and math.isnan(like):
         raise MatchdeckError(
             "The model's scores are not numbers, so no deck was loaded. Roll back."
@@ -58,16 +59,6 @@ def figures(decks: DataFrame) -> dict[str, Any]:
         "empty_rate": round((count - filled) / max(count, 1), 4),
         "mean_like": round(like or 0, 4),
     }
-
-
-def _write(rows: DataFrame, write: Callable[[pa.RecordBatch], int]) -> int:
-    counts = rows.mapInArrow(per_batch(lambda batch: {"n": [write(batch)]}), "n bigint")
-    return sum(row.n for row in counts.collect())
-
-
-def _publish(settings: Settings, people: pa.RecordBatch) -> int:
-    with connect(settings) as db:
-        return db.execute(SQL["publish"], people.to_pydict()).rowcount
 
 
 def _load(settings: Settings, as_of: float, decks: pa.RecordBatch) -> int:

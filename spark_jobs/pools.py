@@ -6,7 +6,6 @@ differs by tile and by day, so cost follows people rather than pairs, and nobody
 
 from collections.abc import Iterable, Iterator
 from functools import partial
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -16,9 +15,10 @@ from pyspark.sql import functions as F
 
 from features import hashing
 from features.geo import EARTH_RADIUS_KM
+from features.ragged import Array
 from features.vocabulary import MAX_DISTANCE_KM
 from models.plan import Plan
-from spark_jobs.arrow import per_batch
+from spark_jobs.arrow import or_empty, to_ragged
 from spark_jobs.behaviour import BEHAVIOUR
 from spark_jobs.job import Job
 from spark_jobs.tables import BLOCKS, POOLS, PROFILES, SEEN
@@ -102,30 +102,41 @@ def pools(
     people: DataFrame, seen: DataFrame, tiling: Broadcast[Tiling], weights: dict[int, int]
 ) -> DataFrame:
     """Rows of POOLS: each tile's viewers, their admirers, and the candidates drawn for it."""
-    spark = people.sparkSession
-    viewers = people.where("is_viewer").select("id", "cell")
-    viewers = viewers.mapInArrow(per_batch(partial(_place, tiling)), "tile int, id bigint")
-    admirers = viewers.join(seen, "id", "inner").select("tile", F.explode("admirers").alias("id"))
-
-    links = spark.range(tiling.value.count).mapInArrow(partial(_link, tiling), LINKS)
-    share = F.pmod(F.hash("cell"), F.lit(tiling.value.count // 16 + 1))
-    residents = people.select("id", "cell", "kind", "max_distance_km")
-    drawn = (residents.groupBy(share).cogroup(links.groupBy(share))).applyInArrow(
-        lambda residents, links: _draw(residents, links, weights, tiling.value.seed),
-        "tile int, id bigint",
+    links = people.sparkSession.range(tiling.value.count).mapInArrow(partial(_link, tiling), LINKS)
+    residents = people.join(seen, "id", "left").select(
+        *("id", "cell", "kind", "max_distance_km", "is_viewer"),
+        or_empty(F.when(F.col("is_viewer"), F.col("admirers"))).alias("admirers"),
     )
-    members = (
-        viewers.selectExpr("*", "true AS is_viewer", "true AS is_candidate")
-        .union(drawn.selectExpr("*", "false", "true"))
-        .union(admirers.selectExpr("*", "false", "false"))
+    share = F.pmod(F.hash("cell"), F.lit(tiling.value.count // 16 + 1))
+    members = (residents.groupBy(share).cogroup(links.groupBy(share))).applyInArrow(
+        lambda residents, links: _members(residents, links, weights, tiling.value), POOLS.schema
     )
     roles = (F.bool_or(role).alias(role) for role in ("is_viewer", "is_candidate"))
     return members.groupBy("tile", "id").agg(*roles)
 
 
-def _place(tiling: Broadcast[Tiling], viewers: pa.RecordBatch) -> dict[str, Any]:
-    tiles = tiling.value.tile_of(viewers["id"].to_numpy(), viewers["cell"].to_numpy())
-    return {"tile": tiles, "id": viewers["id"]}
+def _members(
+    residents: pa.Table, links: pa.Table, weights: dict[int, int], tiling: Tiling
+) -> pa.Table:
+    """What some cells' residents add to the pools. Someone may stand in several roles."""
+    viewers = residents.filter(residents["is_viewer"])
+    ids = viewers["id"].to_numpy()
+    homes = tiling.tile_of(ids, viewers["cell"].to_numpy())
+    admirers, admired = to_ragged(viewers["admirers"], "<i8").flatten()
+    return pa.concat_tables(
+        [
+            _rows(homes, ids, is_viewer=True, is_candidate=True),
+            _rows(homes[admired], admirers, is_viewer=False, is_candidate=False),
+            _rows(
+                *_draw(residents, links, weights, tiling.seed), is_viewer=False, is_candidate=True
+            ),
+        ]
+    )
+
+
+def _rows(tiles: Array, ids: Array, **roles: bool) -> pa.Table:
+    flags = {role: np.full(len(ids), holds) for role, holds in roles.items()}
+    return pa.table({"tile": tiles, "id": ids, **flags})
 
 
 def _link(tiling: Broadcast[Tiling], tiles: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
@@ -136,8 +147,11 @@ def _link(tiling: Broadcast[Tiling], tiles: Iterable[pa.RecordBatch]) -> Iterato
         yield pa.record_batch({"tile": tile_column, "cell": cells, "km": km, "stride": strides})
 
 
-def _draw(residents: pa.Table, links: pa.Table, weights: dict[int, int], seed: int) -> pa.Table:
-    ids, cells, kinds, radii = (column.to_numpy() for column in residents.columns)
+def _draw(
+    residents: pa.Table, links: pa.Table, weights: dict[int, int], seed: int
+) -> tuple[Array, Array]:
+    """Tiles, and a candidate for each."""
+    ids, cells, kinds, radii = (column.to_numpy() for column in residents.columns[:4])
     tiles, sources, km, strides = (column.to_numpy() for column in links.columns)
     order = np.lexsort((hashing.mix(ids, ~seed), cells))  # shuffled anew each day
     cells = cells[order]
@@ -151,7 +165,7 @@ def _draw(residents: pa.Table, links: pa.Table, weights: dict[int, int], seed: i
     )
     drawn, link = samples.flatten()
     reaches = radii[order[drawn]] >= km[link]
-    return pa.table({"tile": tiles[link[reaches]], "id": ids[order[drawn[reaches]]]})
+    return tiles[link[reaches]], ids[order[drawn[reaches]]]
 
 
 def _publish(job: Job, tiling: Tiling) -> None:

@@ -1,9 +1,11 @@
 """Run the deck builder on each tile. Pairs are never Spark rows: only shortlists leave a task."""
 
+import gc
 import time
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 from itertools import pairwise
 from typing import Any
 
@@ -21,7 +23,7 @@ from models.model import MissingFeatureError, Model
 from models.plan import Plan
 from models.rankers import Ranker, fastest
 from models.survey import survey
-from spark_jobs.arrow import to_binary, to_people
+from spark_jobs.arrow import or_empty, to_binary, to_people
 from spark_jobs.behaviour import BEHAVIOUR
 from spark_jobs.job import Job
 from spark_jobs.lake import Table
@@ -114,8 +116,11 @@ def members(
     blocked = either_way.groupBy("id").agg(F.collect_list("other").alias("blocked"))
     history = seen.select("id", "seen", "admirers").join(blocked, "id", "full")
     described = pools.join(people.join(history, "id", "left"), "id", "inner")
+    own = {
+        name: F.when(F.col("is_viewer"), F.col(name)) for name in ("seen", "admirers", "blocked")
+    }
     return described.withColumns(
-        {name: F.when(F.col("is_viewer"), F.col(name)) for name in ("seen", "admirers", "blocked")}
+        own | {name: or_empty(own[name]) for name in ("admirers", "blocked")}
     )
 
 
@@ -126,7 +131,15 @@ def _task(
     parts = list(score_tile(tile.sort_by("id"), scoring.value, left_after))
     report = TileReport(sum(map(len, parts)), time.process_time() - started, left_after)
     reports.add({tile["tile"][0].as_py(): report})
+    _freeze_libraries()
     return pa.concat_tables(parts)
+
+
+@cache
+def _freeze_libraries() -> None:
+    """PySpark collects garbage after each task. Spare it the objects of Numba and the rest."""
+    gc.collect()
+    gc.freeze()
 
 
 def score_tile(tile: pa.Table, scoring: Scoring, left_after: Counter[str]) -> Iterator[pa.Table]:

@@ -14,7 +14,7 @@ from pyspark.sql import functions as F
 from features import bloom
 from features.ragged import Ragged
 from features.vocabulary import Decision
-from spark_jobs.arrow import per_batch, to_binary, to_list, to_ragged
+from spark_jobs.arrow import or_empty, per_batch, to_binary, to_list, to_ragged
 from spark_jobs.job import Job
 from spark_jobs.tables import SEEN, SWIPES
 
@@ -86,11 +86,9 @@ def _news(swipes: DataFrame) -> DataFrame:
 
 
 def _fold(people: DataFrame) -> DataFrame:
-    def ids(name: str) -> Column:
-        return F.coalesce(name, F.array().cast("array<bigint>"))
-
-    admirers = F.concat(F.array_except(ids("admirers"), ids("revised_by")), ids("liked_by"))
-    columns = people.select("id", "seen", "swipes", "swiped", admirers.alias("admirers"))
+    still_waiting = F.array_except(or_empty("admirers"), or_empty("revised_by"))
+    admirers = F.concat(still_waiting, or_empty("liked_by")).alias("admirers")
+    columns = people.select("id", "seen", "swipes", or_empty("swiped").alias("swiped"), admirers)
     return columns.mapInArrow(per_batch(_fold_batch), SEEN.schema)
 
 

@@ -19,20 +19,26 @@ EVERYWHERE = {
     # A row can be a 100 kB seen filter, so batches are cut by size as well as by count.
     "spark.sql.execution.arrow.maxBytesPerBatch": str(32 * 2**20),
     "spark.sql.parquet.columnarReaderBatchSize": "1024",
+    "spark.sql.codegen.cache.maxEntries": "2000",  # a run has several hundred, and repeats most
     "spark.executorEnv.OPENBLAS_NUM_THREADS": "1",
     "spark.executorEnv.OMP_NUM_THREADS": "1",
 }
 
 LOGGING = f"-Dlog4j2.configurationFile={Path(__file__).with_name('log4j2.properties').as_uri()}"
 
+# Spark's classes outgrow the JVM's first guesses, and each time it would stop to collect.
+HEAP = "-XX:+UseParallelGC -XX:MetaspaceSize=256m -XX:InitialRAMPercentage=5"
+
 # On one machine, the fixed cost of a task and of a listening port is all loss.
 LOCAL = {
     "spark.driver.host": "127.0.0.1",
     "spark.driver.bindAddress": "127.0.0.1",
-    "spark.driver.extraJavaOptions": f"-XX:+UseParallelGC -XX:-UsePerfData {LOGGING}",
+    "spark.driver.extraJavaOptions": f"{HEAP} -XX:-UsePerfData {LOGGING}",
     "spark.driver.maxResultSize": "0",
     "spark.executorEnv.PYTHONSAFEPATH": "1",  # a models.py in the working folder is not ours
     "spark.ui.enabled": "false",
+    "spark.sql.ui.explainMode": "simple",
+    "spark.shuffle.compress": "false",
     "spark.databricks.delta.snapshotPartitions": "1",
     "spark.sql.shuffle.partitions": str(4 * (os.cpu_count() or 1)),
     "spark.sql.sources.parallelPartitionDiscovery.parallelism": "2",

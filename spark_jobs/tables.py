@@ -45,7 +45,10 @@ SEEN = Table(
 # One row per tile and person whom it needs. Each recently active person is a viewer in exactly
 # one. Someone who is not a candidate is there only as a viewer's admirer. Unique: (tile, id).
 POOLS = Table(
-    "pools", "tile int, id bigint, is_viewer boolean, is_candidate boolean", people=("id",)
+    "pools",
+    "tile int, id bigint, is_viewer boolean, is_candidate boolean",
+    people=("id",),
+    is_noise=True,
 )
 
 # One row per viewer. Unique: viewer. `cards` is an array of models.allocation.CARD, in no order.
@@ -67,6 +70,7 @@ DECKS = Table(
     sources binary, mean_like float
     """,
     people=("viewer",),
+    is_noise=True,
 )
 
 ALL = (PROFILES, PROFILE_HISTORY, SWIPES, BLOCKS, SEEN, POOLS, SHORTLISTS, DEMAND, DECKS)

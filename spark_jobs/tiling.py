@@ -1,5 +1,6 @@
 """The geometry of `pools`, in NumPy: cutting H3 cells into tiles, and sampling their pools."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,13 +9,13 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from features import hashing
-from features.geo import AREA_RESOLUTION
+from features.geo import AREA_RESOLUTION, SLACK_KM
 from features.ragged import Array, Ragged
 from features.vocabulary import MAX_DISTANCE_KM
 
 SUITED = 0.2  # about the share of neighbours whom gender and age allow
-VIEWER_WORK = 250  # what a viewer costs apart from scoring, in pairs
-SLACK_KM = 0.01  # so that rounding never drops someone on the very edge of a radius
+VIEWER_WORK = 150  # what a viewer costs apart from scoring, in pairs
+WAVE = 8  # tiles
 NEAR_KM = 5  # a sampled pool takes from a cell this far away a quarter of what it takes at home
 
 
@@ -62,7 +63,7 @@ class Tiling:
     def cut(cls, census: Census, tile_pairs: int, budget: int, cap: int, seed: int) -> "Tiling":
         scored = np.minimum(SUITED * np.minimum(census.neighbours, cap), budget)
         ends = np.cumsum(census.viewers * (VIEWER_WORK + scored))
-        count = int(min(np.ceil(ends[-1] / tile_pairs), census.viewers.sum()))
+        count = min(_in_full_waves(math.ceil(ends[-1] / tile_pairs)), int(census.viewers.sum()))
         work = float(ends[-1] / count)
         return cls(census, np.concatenate([[0], ends / work]), count, work, cap, seed)
 
@@ -102,6 +103,12 @@ class Tiling:
             is_over = (offered * np.minimum(1, scale * claim)).sum() > self.cap
             low, high = (low, scale) if is_over else (scale, high)
         return np.maximum(1, census.mean_weight / (low * claim))
+
+
+def _in_full_waves(tasks: int) -> int:
+    """Cores come in powers of two, and a last wave that is not full leaves some of them idle."""
+    wave = min(1 << (tasks - 1).bit_length(), WAVE)
+    return math.ceil(tasks / wave) * wave
 
 
 def draw(starts: Array, ends: Array, weights: Array, strides: Array, offsets: Array) -> Ragged:

@@ -28,7 +28,7 @@ class BatchSettings(Group):
     active_within: timedelta = timedelta(days=30)
     """The batch builds decks for people who opened the app this recently."""
 
-    tile_pairs: int = Field(default=4_000_000, ge=1)
+    tile_pairs: int = Field(default=8_000_000, ge=1)
     """The work of one Spark task, in pairs to score."""
 
     pool_cap: int = Field(default=20_000, ge=1)

@@ -111,6 +111,12 @@ def test_decks_hold_exactly_whom_brute_force_allows(settings, db, redis, world, 
     assert {key: redis.get(key) for key in redis.scan_iter("deck:*")} == served
     assert all(redis.ttl(key) > 0 for key in served)
 
+    # Without congestion, demand is not worked out, and live builds are left with no old figures.
+    assert world.value("SELECT count(demand) FROM person_features") > 100
+    run_jobs(settings.model_copy(update={"congestion": 0}), ["allocate", "load"])
+    assert world.value("SELECT count(demand) FROM person_features") == 0
+    assert set(redis.scan_iter("deck:*")) == served.keys()
+
 
 def test_an_empty_installation_runs_and_stages_name_their_order(settings, spark):
     with pytest.raises(MatchdeckError, match="run pools"):

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from features import geo
 from features.geo import EARTH_RADIUS_KM
-from spark_jobs.tiling import Census, Tiling, draw
+from spark_jobs.tiling import WAVE, Census, Tiling, draw
 from tests.support.globe import AWKWARD_PLACES, travel
 
 
@@ -47,6 +47,7 @@ def test_a_city_is_split_the_countryside_merged_and_an_oversized_pool_capped():
     cells = np.repeat(city.cell, city.people)
     sizes = np.bincount(split.tile_of(np.arange(len(cells)), cells))
     assert len(sizes) > 50
+    assert len(sizes) % WAVE == 0
     assert sizes.max() < 1.15 * sizes.mean()
     rows, km, strides = split.reach(7)
     assert 19_000 < (city.people[rows] / strides).sum() <= 20_000
