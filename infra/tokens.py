@@ -1,5 +1,6 @@
 """Bearer tokens signed with this installation's own key."""
 
+import hmac
 import time
 from datetime import timedelta
 from typing import Any
@@ -15,6 +16,11 @@ ALGORITHM = "HS256"
 
 def signing_key(settings: Settings) -> str:
     return settings.signing_key or secret(settings.home, "tokens")
+
+
+def key_for(purpose: str, settings: Settings) -> bytes:
+    """A key of 32 bytes that is good for nothing else."""
+    return hmac.digest(signing_key(settings).encode(), purpose.encode(), "sha256")
 
 
 def issue(

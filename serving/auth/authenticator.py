@@ -1,11 +1,11 @@
 """From a bearer token to a subject, and from a subject to a person."""
 
 import time
-from collections import OrderedDict
 from dataclasses import dataclass
 from typing import Any
 
 import jwt
+from cachetools import TTLCache
 
 from infra import tokens
 from infra.profile_rules import is_subject
@@ -53,17 +53,14 @@ class Authenticator:
         settings = services.settings
         self._services = services
         self._key = tokens.signing_key(settings)
-        self._verified = OrderedDict[str, tuple[Identity, float]]()  # oldest first
+        self._verified: TTLCache[str, Identity] = TTLCache(MAX_REMEMBERED, REMEMBERED_S)
         self._provider = Provider(settings, self._verified.clear) if settings.oidc_issuer else None
 
     async def identify(self, token: str) -> Identity:
         """Verify a token now and then; in between, only its expiry is checked."""
-        now = time.time()
-        identity, until = self._verified.get(token) or (None, now)
-        if identity is None or until <= now:
-            identity = await self._verify(token)
-            self._remember(token, identity, now)
-        if identity.expires_at <= now:
+        if (identity := self._verified.get(token)) is None:
+            identity = self._verified[token] = await self._verify(token)
+        if identity.expires_at <= time.time():
             raise Unauthenticated
         return identity
 
@@ -82,15 +79,6 @@ class Authenticator:
     async def refuse_if_banned(self, identity: Identity) -> None:
         if await self._services.fetch_one(SQL["ban"], subject=identity.subject):
             raise Banned
-
-    def _remember(self, token: str, identity: Identity, now: float) -> None:
-        verified = self._verified
-        verified.pop(token, None)
-        while verified and (
-            len(verified) >= MAX_REMEMBERED or next(iter(verified.values()))[1] <= now
-        ):
-            verified.popitem(last=False)
-        verified[token] = identity, now + REMEMBERED_S
 
     async def _verify(self, token: str) -> Identity:
         if len(token) > MAX_TOKEN_LENGTH or not token.isascii():

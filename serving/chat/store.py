@@ -7,11 +7,12 @@ import msgspec
 
 from infra.store.postgres import load_queries
 from infra.store.redis import REDIS_FAILURES
-from serving.chat.grouping import Grouped
+from serving.core.grouping import Grouped, Limits
 from serving.core.limits import RateLimit
 from serving.core.services import Services
 
 SQL = load_queries(__file__)
+LIMITS = Limits(group=200, waiting=5000, patience=0.25)
 
 
 class Outgoing(msgspec.Struct):
@@ -28,9 +29,9 @@ class MessageStore:
     def __init__(self, services: Services) -> None:
         self._services = services
         self._limit = RateLimit("message", services.settings.messages_per_minute)
-        self.context = Grouped(self._contexts)
-        self.spend = Grouped(self._spend)
-        self._write = Grouped(self._write_unlocked)
+        self.context = Grouped(self._contexts, LIMITS)
+        self.spend = Grouped(self._spend, LIMITS)
+        self._write = Grouped(self._write_unlocked, LIMITS)
 
     async def write(self, message: Outgoing) -> Any | None:
         """None if the match is closed. A message whose pair is locked waits for it alone."""

@@ -32,8 +32,7 @@ v.x * c.x + v.y * c.y + v.z * c.z
 c.interests @> v.required_interests AND v.interests @> c.required_interests
 
 -- name: blocked
-NOT EXISTS (SELECT FROM blocks WHERE blocker = v.id AND blocked = c.id AND active OFFSET 0)
-AND NOT EXISTS (SELECT FROM blocks WHERE blocked = v.id AND blocker = c.id AND active OFFSET 0)
+NOT EXISTS (SELECT FROM separated WHERE person = v.id AND other = c.id OFFSET 0)
 
 -- name: swiped
 NOT EXISTS (SELECT FROM swipes WHERE swiper = v.id AND target = c.id AND decision > 0 OFFSET 0)

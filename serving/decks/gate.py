@@ -10,8 +10,9 @@ from typing import Any
 from features import geo
 from infra.store.decks import Deck
 from serving.auth.authenticator import NoProfile
+from serving.core import arrays
 from serving.core.services import Services
-from serving.decks.sql import SQL, bigints, for_viewer
+from serving.decks.sql import SQL, for_viewer
 
 # A row is stamped before it commits, so each look for news reaches back past the last one.
 OVERLAP_SECONDS = 10
@@ -48,7 +49,7 @@ async def read_page(
     ids = [card for card in deck.cards.tolist() if card not in exclude] if deck else []
     rows = await services.fetch(
         SQL["gate"],
-        ids=bigints(ids),
+        ids=arrays.literal(ids),
         limit=limit,
         since=(deck.mixed_at if deck else 0.0) - OVERLAP_SECONDS,
         **for_viewer(viewer),
@@ -63,6 +64,8 @@ async def read_page(
 
 async def still_open(services: Services, viewer: int, deck: Deck) -> Deck:
     """The deck without the cards that the gate would stop."""
-    rows = await services.fetch(SQL["open"], ids=bigints(deck.cards.tolist()), **for_viewer(viewer))
+    rows = await services.fetch(
+        SQL["open"], ids=arrays.literal(deck.cards.tolist()), **for_viewer(viewer)
+    )
     allowed = {row.id for row in rows}
     return deck.holding({card: why for card, why in deck.by_card().items() if card in allowed})

@@ -13,9 +13,10 @@ from typing import Any
 from features.vocabulary import Source
 from infra.store.decks import Deck
 from models.builder import NEWCOMER_SECONDS
+from serving.core import arrays
 from serving.core.services import Services
 from serving.decks.gate import OVERLAP_SECONDS, Seeker, still_open
-from serving.decks.sql import SQL, bigints, for_viewer
+from serving.decks.sql import SQL, for_viewer
 
 NEXT_CARDS = 10
 MAX_LIKERS = 20  # in one mixing; the others wait for the next build
@@ -31,7 +32,7 @@ async def freshen(services: Services, seeker: Seeker, deck: Deck, held: Collecti
     """Mix in whoever arrived since the last time. `held` are the cards that the client has."""
     arrivals = await services.fetch(
         SQL["arrivals"],
-        areas=bigints(seeker.areas),
+        areas=arrays.literal(seeker.areas),
         since=deck.mixed_at - OVERLAP_SECONDS,
         listed_since=max(deck.mixed_at, deck.as_of) - OVERLAP_SECONDS,
         new_for=timedelta(seconds=NEWCOMER_SECONDS),

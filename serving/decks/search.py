@@ -13,9 +13,10 @@ import numpy as np
 from psycopg.rows import dict_row
 
 from features.people import People
+from serving.core import arrays
 from serving.core.services import Services
 from serving.decks.gate import Seeker
-from serving.decks.sql import SQL, bigints, for_viewer
+from serving.decks.sql import SQL, for_viewer
 
 ID_SPACE = 2**63
 # How far round the circle each step reaches. Within a step, near areas come first. The first is
@@ -37,7 +38,11 @@ async def scan(
 ) -> list[Any]:
     """Run a query that is built on `suitable`."""
     lows, highs = zip(*id_ranges(random.Random(seed).randrange(ID_SPACE)), strict=True)
-    parameters |= {"areas": bigints(areas), "lows": bigints(lows), "highs": bigints(highs)}
+    parameters |= {
+        "areas": arrays.literal(areas),
+        "lows": arrays.literal(lows),
+        "highs": arrays.literal(highs),
+    }
     async with services.pool.connection() as db, db.transaction():
         await db.execute(SQL["search_settings"])
         return await (await db.execute(query, parameters | for_viewer(viewer))).fetchall()
@@ -48,7 +53,13 @@ async def sample(
 ) -> list[int]:
     """`count` eligible people outside `kept`. Fewer means that there are no others."""
     rows = await scan(
-        services, SQL["search"], seeker.id, seeker.areas, seed, kept=bigints(kept), limit=count
+        services,
+        SQL["search"],
+        seeker.id,
+        seeker.areas,
+        seed,
+        kept=arrays.literal(kept),
+        limit=count,
     )
     return [person for (person,) in rows]
 
@@ -61,7 +72,7 @@ async def describe(services: Services, ids: Iterable[int]) -> list[dict[str, Any
     """What the deck builder needs to know of those who are visible, in no order."""
     async with services.pool.connection() as db:
         cursor = db.cursor(row_factory=dict_row, binary=True)
-        return await (await cursor.execute(SQL["people"], {"ids": bigints(ids)})).fetchall()
+        return await (await cursor.execute(SQL["people"], {"ids": arrays.literal(ids)})).fetchall()
 
 
 def as_people(

@@ -32,8 +32,3 @@ SEARCH_LOOSENED = _assemble(SQL["loosened_profiles"])["search"]
 def for_viewer(viewer: int) -> dict[str, Any]:
     """The parameters that make the row `v`."""
     return {"viewer": viewer, "today": datetime.now(UTC).date()}
-
-
-def bigints(ids: Any) -> str:
-    """An array literal: a tenth of the time that psycopg takes to adapt a list."""
-    return f"{{{','.join(map(str, ids))}}}"

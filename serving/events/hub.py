@@ -16,6 +16,7 @@ from redis.asyncio.connection import AbstractConnection
 
 from infra.store import keys
 from infra.store.postgres import load_queries
+from serving.core import arrays
 from serving.core.services import Services
 from serving.events.frames import READY
 from serving.events.listener import Close, Listener
@@ -70,8 +71,7 @@ class Hub:
     async def close_departed(self) -> None:
         """Asks Postgres, so it works whoever banned or deleted a person, and without Redis."""
         if people := [listeners[0].person for listeners in self._listeners.values()]:
-            listed = ",".join(map(str, people))
-            for row in await self._services.fetch(SQL["departed"], people=listed):
+            for row in await self._services.fetch(SQL["departed"], people=arrays.literal(people)):
                 for listener in self._listeners.get(keys.events(row.id).encode(), ()):
                     listener.end(Close.banned if row.status == "banned" else Close.no_profile)
 

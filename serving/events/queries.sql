@@ -1,6 +1,6 @@
 -- name: departed
 -- Which of these people are banned, deleted or already erased.
-SELECT id, status FROM unnest(string_to_array(%(people)s, ',')::bigint[]) id
+SELECT id, status FROM unnest(%(people)s::bigint[]) id
 LEFT JOIN LATERAL (SELECT status FROM profiles p WHERE p.id = id.id LIMIT 1) found ON true
 WHERE status IS DISTINCT FROM 'active';
 

@@ -25,8 +25,7 @@ class Photo:
 
 class Links:
     def __init__(self, services: Services) -> None:
-        secret = tokens.signing_key(services.settings).encode()
-        key = hmac.digest(secret, b"photo links", "sha256")
+        key = tokens.key_for("photo links", services.settings)
         self._keyed = hashlib.blake2b(key=key, digest_size=16)
         self._base = f"{services.settings.photo_origin}/api/v1/photos"
 

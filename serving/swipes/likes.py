@@ -1,7 +1,6 @@
 """Who likes a person and is still unanswered."""
 
 import base64
-import hmac
 from datetime import UTC, datetime
 
 from cryptography.fernet import Fernet, InvalidToken
@@ -24,7 +23,7 @@ class Seal:
     """Encrypts cursors. One holds the time of a like, which the person liked is never shown."""
 
     def __init__(self, services: Services) -> None:
-        key = hmac.digest(tokens.signing_key(services.settings).encode(), b"likes", "sha256")
+        key = tokens.key_for("likes", services.settings)
         self._fernet = Fernet(base64.urlsafe_b64encode(key))
 
     def close(self, cursor: str) -> str:

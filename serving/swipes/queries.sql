@@ -19,9 +19,7 @@ WHERE target = %(viewer)s AND decision >= 2
     AND (swiped_at, swiper) < (%(before)s, %(swiper)s::bigint)
     AND (SELECT decision > 0 FROM swipes WHERE (swiper, target) = (%(viewer)s, s.swiper))
         IS NOT TRUE
-    AND swiper NOT IN (
-        SELECT blocked FROM blocks WHERE blocker = %(viewer)s AND active
-        UNION ALL SELECT blocker FROM blocks WHERE blocked = %(viewer)s AND active)
+    AND swiper NOT IN (SELECT other FROM separated WHERE person = %(viewer)s)
     AND (SELECT visible FROM profiles WHERE id = s.swiper)
 ORDER BY swiped_at DESC, swiper DESC LIMIT %(limit)s
 

@@ -121,3 +121,7 @@ class Scripts:
         for names_of_item, item in zip(item_keys, items, strict=True):
             pipeline.execute_command(*call(names_of_item, [item]))
         return [reply for (reply,) in await pipeline.execute()]
+
+
+async def watch_redis(services: Services) -> None:
+    await services.shared(Scripts).watch()

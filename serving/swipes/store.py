@@ -3,9 +3,8 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-import msgspec
-
 from infra.store.postgres import load_queries
+from serving.core import arrays
 from serving.core.services import Services
 from serving.swipes.swipe import Swipe
 
@@ -36,9 +35,7 @@ async def make_matches(
 
 
 def _columns(rows: Iterable[Sequence[int | None]]) -> list[str]:
-    """Array literals. JSON spells numbers and nulls alike, many times faster than psycopg."""
-    columns = zip(*rows, strict=True)
-    return [f"{{{msgspec.json.encode(column).decode()[1:-1]}}}" for column in columns]
+    return [arrays.literal(column) for column in zip(*rows, strict=True)]
 
 
 async def _fetch(services: Services, query: str, parameters: Sequence[Any]) -> list[Any]:

@@ -73,8 +73,8 @@ BEGIN
                     WHEN (SELECT status FROM profiles WHERE id = g.swiper)
                         IS DISTINCT FROM 'active' THEN 'inactive'
                     WHEN (SELECT visible FROM profiles WHERE id = g.target) IS NOT TRUE
-                        OR (SELECT active FROM blocks WHERE (blocker, blocked) = (swiper, target))
-                        OR (SELECT active FROM blocks WHERE (blocker, blocked) = (target, swiper))
+                        OR EXISTS (
+                            SELECT FROM separated WHERE (person, other) = (swiper, target) OFFSET 0)
                         OR swiper = target THEN 'not_found'
                 END AS refused
             FROM unnest(swipers, targets, decisions, client_times, model_versions, arms, positions,

@@ -18,8 +18,7 @@ BEGIN
 END $$;
 
 CREATE FUNCTION is_blocked(a bigint, b bigint) RETURNS boolean LANGUAGE sql STABLE
-RETURN EXISTS (
-    SELECT FROM blocks WHERE (blocker, blocked) IN ((a, b), (b, a)) AND active);
+RETURN EXISTS (SELECT FROM separated WHERE (person, other) = (a, b));
 
 -- The match upsert. Returns the id of the pair's active match, new or not, or null.
 CREATE FUNCTION make_match(a bigint, b bigint) RETURNS bigint LANGUAGE plpgsql

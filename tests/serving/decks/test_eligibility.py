@@ -10,8 +10,9 @@ from hypothesis import strategies as st
 from psycopg.rows import dict_row
 
 from features import eligibility, geo
+from serving.core import arrays
 from serving.decks import search
-from serving.decks.sql import SQL, bigints
+from serving.decks.sql import SQL
 from tests.support.decks import crowd
 
 PLACES = [(48.86, 2.35), (-16.8, 180), (90, 0), (-90, 0), (64.7, 10.5), (0, 0)]
@@ -54,9 +55,9 @@ def test_gate_and_search_allow_exactly_whom_the_arrays_allow(world, place, reach
     db, rng = world.db, np.random.default_rng(seed)
     db.execute("DELETE FROM profiles")
     populate(world, place, reach, today, rng)
-    everyone = bigints(person for (person,) in db.execute("SELECT id FROM profiles"))
+    everyone = arrays.literal(person for (person,) in db.execute("SELECT id FROM profiles"))
     rows = db.cursor(row_factory=dict_row).execute(SQL["people"], {"ids": everyone}).fetchall()
-    lows, highs = map(bigints, zip(*search.id_ranges(int(rng.integers(2**63))), strict=True))
+    lows, highs = map(arrays.literal, zip(*search.id_ranges(int(rng.integers(2**63))), strict=True))
     for row in rows[:8]:
         now = datetime.combine(today, time(12), UTC).timestamp()
         viewer, others = search.as_people(rows, row["id"], [], now)
@@ -70,7 +71,7 @@ def test_gate_and_search_allow_exactly_whom_the_arrays_allow(world, place, reach
         column = [field.name for field in gated.description].index("user_id")
         assert sorted(card[column] for card in gated if card[column]) == expected
 
-        areas = bigints(geo.cover(row["cell"], row["max_distance_km"]))
+        areas = arrays.literal(geo.cover(row["cell"], row["max_distance_km"]))
         walk = {"areas": areas, "lows": lows, "highs": highs, "kept": "{}"}
         assert sorted(found for (found,) in db.execute(SQL["search"], given | walk)) == expected
 
@@ -89,10 +90,10 @@ def test_the_ranges_hold_every_id_once(start):
 def test_over_the_days_a_small_sample_reaches_everyone(world):
     viewer = world.person(max_distance_km=160)
     others = [*crowd(world, 40), world.person(at=(49.6, 2.35), max_distance_km=160)]
-    areas = bigints(geo.cover(geo.snap(48.8566, 2.3522).cell, 160))
+    areas = arrays.literal(geo.cover(geo.snap(48.8566, 2.3522).cell, 160))
     unseen = {person.id for person in others}
     for start in np.random.default_rng(0).integers(2**63, size=2000).tolist():
-        lows, highs = map(bigints, zip(*search.id_ranges(start), strict=True))
+        lows, highs = map(arrays.literal, zip(*search.id_ranges(start), strict=True))
         walk = {"areas": areas, "lows": lows, "highs": highs, "kept": "{}", "limit": 8}
         found = world.db.execute(SQL["search"], walk | {"viewer": viewer.id, "today": DAYS[0]})
         assert found.rowcount == 8

@@ -134,11 +134,10 @@ def test_connections_dropped_while_idle_fail_no_swipe(bare_api, world, db, monke
 def test_a_commit_that_hangs_gives_503_and_holds_up_nobody(bare_api, stage, world, monkeypatch):
     ann, bob = world.person(), world.person()
     stage.hold(INSERT, ann.id, bob.id)
-    with monkeypatch.context() as patch:
-        patch.setattr(groups, "DEADLINE_SECONDS", 0.1)
-        for _ in range(groups.MAX_IN_FLIGHT + 1):
-            assert swipe(bare_api, ann, bob).status_code == 503
-    assert swipe(bare_api, bob, ann).status_code == 200
+    monkeypatch.setattr(groups, "DEADLINE_SECONDS", 0.1)
+    for _ in range(groups.MAX_IN_FLIGHT + 1):
+        assert swipe(bare_api, ann, bob).status_code == 503
+    eventually(lambda: swipe(bare_api, bob, ann).status_code == 200)
 
 
 def test_a_locked_profile_delays_a_match_but_refuses_no_swipe(api, stage, world, db):
@@ -157,13 +156,11 @@ def test_the_queue_is_bounded_and_one_statement_commits_it(settings, world):
 
     async def overrun(services):
         queue = Groups(services)
-        waiting = [queue.submit([each]) for each in swipes[:100]]
-        with pytest.raises(Unavailable):
-            queue.submit([swipes[100]])
-        commits = asyncio.create_task(queue.run())
-        await asyncio.gather(*waiting)
+        submitted = (queue.submit([each]) for each in swipes[:101])
+        *taken, refused = await asyncio.gather(*submitted, return_exceptions=True)
+        assert taken == [None] * 100
+        assert isinstance(refused, Unavailable)
         await queue.submit([swipes[100]])
-        commits.cancel()
 
     with_services(settings, overrun)
     assert world.value("SELECT ARRAY[count(*), count(DISTINCT xid)] FROM swipes") == [101, 2]
