@@ -6,6 +6,7 @@ from infra.errors import MatchdeckError
 
 if TYPE_CHECKING:
     from infra.settings import Settings
+    from infra.store.postgres import Connection
 
 
 def ready_settings() -> "Settings":
@@ -14,6 +15,12 @@ def ready_settings() -> "Settings":
     from infra.settings import load_settings
 
     return stack.up(load_settings())
+
+
+def connected() -> "Connection":
+    from infra.store.postgres import connect
+
+    return connect(ready_settings())
 
 
 def check_subjects(*subjects: str) -> None:

@@ -1,12 +1,12 @@
 """`matchdeck experiment`."""
 
-import json
-from datetime import datetime
 from typing import Annotated
 
 import typer
 
-from matchdeck.cli.model import REBUILT, AsJson, Version, connected, print_table, usable_model
+from matchdeck.cli.common import connected
+from matchdeck.cli.model import REBUILT, Version, usable_model
+from matchdeck.cli.output import AsJson, print_json, print_table
 
 app = typer.Typer()
 group = typer.Typer(no_args_is_help=True, help="Test a model version on a share of viewers.")
@@ -40,7 +40,7 @@ def report(
     with connected() as db:
         results = experiment.results(db, number)
     if as_json:
-        typer.echo(json.dumps(results, indent=2, default=datetime.isoformat))
+        print_json(results)
     else:
         typer.echo(f"{experiment.heading(results)}\n")
         print_table(experiment.table(results))

@@ -1,12 +1,12 @@
 """The command that says why a card is, or is not, in a deck."""
 
-import json
 from collections.abc import Iterator
 from typing import Annotated, Any
 
 import typer
 
 from matchdeck.cli.common import check_subjects, ready_settings
+from matchdeck.cli.output import print_json
 
 app = typer.Typer()
 
@@ -35,7 +35,10 @@ def explain(
             return await explain(services, viewer, candidate)
 
     found = asyncio.run(run())
-    typer.echo(json.dumps(found, indent=2) if as_json else "\n".join(_lines(**found)))
+    if as_json:
+        print_json(found)
+    else:
+        typer.echo("\n".join(_lines(**found)))
 
 
 def _lines(removed_by: dict[str, str], score: dict[str, Any] | None) -> Iterator[str]:

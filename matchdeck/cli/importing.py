@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from matchdeck.cli.common import ready_settings
+from matchdeck.cli.common import connected
 
 if TYPE_CHECKING:
     from matchdeck.importing.outcome import Outcome
@@ -80,11 +80,10 @@ def _run(
     day_first: bool | None,
     skip_bad_rows: bool,
 ) -> "Outcome":
-    from infra.store.postgres import connect
     from matchdeck.importing.profiles import SQL
     from matchdeck.importing.source import Options
 
-    with connect(ready_settings()) as db:
+    with connected() as db:
         done = importer(db, file, Options(encoding, day_first, skip_bad_rows))
         if db.execute(SQL["is_demo"]).rowcount:
             typer.echo(IN_A_DEMO, err=True)

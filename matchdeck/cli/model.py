@@ -1,17 +1,15 @@
 """`matchdeck model`."""
 
-import json
 import sys
-from collections.abc import Iterable, Sequence
 from dataclasses import asdict
-from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from infra.errors import MatchdeckError
-from matchdeck.cli.common import ready_settings
+from matchdeck.cli.common import connected, ready_settings
+from matchdeck.cli.output import AsJson, print_json, print_table
 
 if TYPE_CHECKING:
     from infra.store.postgres import Connection
@@ -22,7 +20,6 @@ app = typer.Typer()
 group = typer.Typer(no_args_is_help=True, help="Inspect trained models, and choose which serves.")
 app.add_typer(group, name="model")
 
-AsJson = Annotated[bool, typer.Option("--json", help="Print only JSON.")]
 Version = Annotated[int, typer.Argument(help="A number from `matchdeck model list`.")]
 REBUILT = "Each deck is rebuilt when it is next read; `matchdeck run decks` rebuilds all at once."
 
@@ -38,7 +35,7 @@ def list_versions(as_json: AsJson = False) -> None:
     if as_json:
         rows = [{**asdict(version), **version.card} for version in versions]
         rows = [{key: row[key] for key in row if key not in ("card", "plots")} for row in rows]
-        typer.echo(json.dumps(rows, indent=2, default=datetime.isoformat))
+        print_json(rows)
     elif versions:
         print_table(summary.listing(versions))
     else:
@@ -87,7 +84,7 @@ def compare(a: Version, b: Version, as_json: AsJson = False) -> None:
     with connected() as db:
         comparison = summary.compare(db, a, b)
     if as_json:
-        typer.echo(json.dumps(asdict(comparison), indent=2))
+        print_json(asdict(comparison))
     else:
         print_table(comparison.table())
         typer.echo("\n".join(["", *comparison.remarks()]))
@@ -137,12 +134,6 @@ def report(
     typer.echo(output)
 
 
-def connected() -> "Connection":
-    from infra.store.postgres import connect
-
-    return connect(ready_settings())
-
-
 def usable_model(db: "Connection", version: int) -> "Model":
     from infra.store import registry
     from models.model import MissingFeatureError, Model
@@ -153,13 +144,6 @@ def usable_model(db: "Connection", version: int) -> "Model":
         raise MatchdeckError(
             f"Version {version} cannot score: {error}. Restore it, or use another version."
         ) from error
-
-
-def print_table(rows: Iterable[Sequence[str]]) -> None:
-    rows = list(rows)
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        typer.echo("  ".join(map(str.ljust, row, widths)).rstrip())
 
 
 def _ended(before: "Lineup") -> str:

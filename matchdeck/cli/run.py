@@ -1,6 +1,5 @@
 """The command that runs batch jobs."""
 
-import json
 from datetime import datetime
 from enum import StrEnum
 from typing import Annotated
@@ -9,6 +8,7 @@ import typer
 
 from infra.errors import MatchdeckError
 from matchdeck.cli.common import ready_settings
+from matchdeck.cli.output import AsJson, in_words, print_json, print_table
 from spark_jobs.names import SEQUENCES
 
 app = typer.Typer()
@@ -29,7 +29,7 @@ def run(
     force: Annotated[
         bool, typer.Option("--force", help="Load decks even if they differ much from the last.")
     ] = False,
-    as_json: Annotated[bool, typer.Option("--json", help="Print each job's counts.")] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Run batch jobs.
 
@@ -46,7 +46,6 @@ def run(
     options = Options(days=(first.date(), last.date()) if first and last else None, force=force)
     counts = run_jobs(ready_settings(), jobs, options, lambda name: progress(f"Running {name}"))
     if as_json:
-        typer.echo(json.dumps(counts))
+        print_json(counts)
     else:
-        for name, own in counts.items():
-            typer.echo(f"{name}: {', '.join(f'{key} {value}' for key, value in own.items())}")
+        print_table((name, in_words(own) or "nothing new") for name, own in counts.items())

@@ -41,7 +41,7 @@ def worker(
         ),
     ] = None,
 ) -> None:
-    """Run the background worker on its own: the reconciler, outbox delivery and refills."""
+    """Run the background worker on its own: the reconciler, events, pushes and erasures."""
     from infra.local.server import free_port
     from serving.server import run
 

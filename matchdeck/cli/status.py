@@ -1,21 +1,18 @@
 """`matchdeck status`."""
 
-import json
 from collections.abc import Iterator
-from datetime import datetime
-from typing import Annotated, Any
+from typing import Any
 
 import typer
 
 from infra.errors import MatchdeckError
+from matchdeck.cli.output import AsJson, in_words, print_json
 
 app = typer.Typer()
 
 
 @app.command()
-def status(
-    as_json: Annotated[bool, typer.Option("--json", help="Print only JSON.")] = False,
-) -> None:
+def status(as_json: AsJson = False) -> None:
     """Show health, counts, the model and the last batch runs.
 
     It starts nothing, and exits with 1 if a store is not ready.
@@ -25,7 +22,7 @@ def status(
 
     found = report(load_settings())
     if as_json:
-        typer.echo(json.dumps(found, indent=2, default=datetime.isoformat))
+        print_json(found)
     else:
         typer.echo("\n".join(f"{label:<10}{text}" for label, text in _lines(found)))
     for store in ("postgres", "redis"):
@@ -50,7 +47,7 @@ def _lines(found: dict[str, Any]) -> Iterator[tuple[str, str]]:
     for run in found["runs"]:
         when = f"{run['started_at']:%Y-%m-%d %H:%M %Z}"
         yield run["job"], f"{run['state']} after {run['seconds']} s, started {when}"
-        counts = ", ".join(f"{name} {value}" for name, value in run["counts"].items())
+        counts = in_words(run["counts"])
         inputs = ", ".join(f"{table} v{version}" for table, version in run["inputs"].items())
         details = counts, inputs and f"read {inputs}", (run["error"] or "").partition("\n")[0]
         yield from (("", detail) for detail in details if detail)
