@@ -2,6 +2,7 @@
 
 import os
 import uuid
+from urllib.parse import urlsplit
 
 import hypothesis
 import pytest
@@ -29,7 +30,7 @@ for name in [name for name in os.environ if name.startswith(("MATCHDECK_", "MLFL
 
 
 def in_database(settings, name):
-    url = f"{settings.postgres_url.rsplit('/', 1)[0]}/{name}"
+    url = urlsplit(settings.postgres_url)._replace(path=f"/{name}").geturl()
     return settings.model_copy(update={"postgres_url": url})
 
 
@@ -71,7 +72,7 @@ def settings(request, servers, new_installation):
         redis.flushall()
     yield settings
     with connect(servers) as db:
-        db.execute(f"DROP DATABASE {settings.postgres_url.rsplit('/', 1)[1]} WITH (FORCE)")
+        db.execute(f"DROP DATABASE {urlsplit(settings.postgres_url).path[1:]} WITH (FORCE)")
 
 
 @pytest.fixture

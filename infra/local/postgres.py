@@ -37,7 +37,9 @@ class Postgres(Server):
 
     @property
     def url(self) -> str:
-        return f"postgresql://matchdeck:{self.password}@127.0.0.1:{self.port}/postgres"
+        """It names its mode, or the shell's PGSSLMODE would apply."""
+        place = f"127.0.0.1:{self.port}/postgres"
+        return f"postgresql://matchdeck:{self.password}@{place}?sslmode=disable"
 
     def answers(self) -> bool:
         try:

@@ -1,16 +1,15 @@
 """The `matchdeck` command, as a process of its own."""
 
-import os
 import subprocess
 import sys
+
+from benchmarks.support import servers
 
 COMMAND = [sys.executable, "-m", "matchdeck"]
 
 
 def environment(settings):
-    names = ("home", "postgres_url", "redis_url")
-    chosen = {f"MATCHDECK_{name.upper()}": str(getattr(settings, name)) for name in names}
-    return os.environ | chosen | {"TERM": "xterm"}
+    return servers.environment(settings) | {"TERM": "xterm"}
 
 
 def start(settings, *arguments, command=COMMAND, **options):

@@ -53,8 +53,8 @@ def replicated_postgres(folder):
         with psycopg.connect(primary.url, autocommit=True) as db:
             synchronous = "SELECT FROM pg_stat_replication WHERE sync_state = 'sync'"
             eventually(lambda: db.execute(synchronous).rowcount, 60)
-        hosts = f"{primary.port},127.0.0.1:{standby.port}/postgres?target_session_attrs=read-write"
-        yield primary, standby, primary.url.replace(f"{primary.port}/postgres", hosts)
+        hosts = f"{primary.port},127.0.0.1:{standby.port}/postgres?target_session_attrs=read-write&"
+        yield primary, standby, primary.url.replace(f"{primary.port}/postgres?", hosts)
 
 
 def _configure(server, line):

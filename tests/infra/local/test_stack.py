@@ -151,3 +151,8 @@ def test_an_ordinary_user_needs_no_root():
         command = [sys.executable, "-c", AS_NOBODY, Path(folder) / AWKWARD]
         environment = os.environ | {"XDG_CACHE_HOME": str(cache_folder().parent)}
         assert subprocess.check_output(command, env=environment, text=True) == "[True, True]\n"
+
+
+def test_libpq_variables_meant_for_another_server_do_no_harm(idle, monkeypatch):
+    monkeypatch.setenv("PGSSLMODE", "require")
+    assert notes(stack.up(idle)) == ("kept", "kept")

@@ -11,7 +11,7 @@ def test_a_mangled_url_is_not_echoed(settings):
 
 
 def test_a_session_outlasts_the_servers_idle_timeout_but_not_a_silent_machine(settings):
-    strict = f"{settings.postgres_url}?options=-cidle_session_timeout%3D1min"
+    strict = f"{settings.postgres_url}&options=-cidle_session_timeout%3D1min"
     with connect(settings.model_copy(update={"postgres_url": strict})) as db:
         assert db.execute("SHOW idle_session_timeout").fetchone() == ("0",)
         assert db.execute("SHOW tcp_keepalives_idle").fetchone() == ("60",)
