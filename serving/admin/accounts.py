@@ -47,7 +47,7 @@ async def find_account(
 @router.post("/{user_id}/boost")
 async def start_boost(user_id: Id, boost: BoostIn, admin: Admin, app: App) -> Boost:
     """Show a person more in the decks that are built while it lasts. It replaces their last."""
-    async with app.pool.connection() as db, db.transaction():
+    async with app.transaction() as db:
         started = await db.execute(SQL["boost"], {"person": user_id, **boost.model_dump()})
         if (row := await started.fetchone()) is None:
             raise NotFound
@@ -58,6 +58,6 @@ async def start_boost(user_id: Id, boost: BoostIn, admin: Admin, app: App) -> Bo
 @router.delete("/{user_id}/boost", status_code=204)
 async def end_boost(user_id: Id, admin: Admin, app: App) -> None:
     """End a person's boost, if they have one."""
-    async with app.pool.connection() as db, db.transaction():
+    async with app.transaction() as db:
         if (await db.execute(SQL["end_boost"], {"person": user_id})).rowcount:
             await record(db, admin, "end_boost", user_id)

@@ -48,6 +48,6 @@ async def read_audit_log(
 ) -> AuditLog:
     """What admins did, latest first; with `user_id`, what they did to one person."""
     before = unpack(cursor, Bigint) if cursor else 2**63 - 1
-    rows = await app.fetch(SQL["audit_log"], person=user_id, before=before, limit=limit)
+    rows = await app.fetch(SQL["audit_log"], person=user_id, before=before, limit=limit + 1)
     rows, next_cursor = page(rows, limit, lambda row: row.id)
     return AuditLog(entries=[AuditEntry(**row._asdict()) for row in rows], next_cursor=next_cursor)

@@ -8,11 +8,10 @@ from pydantic import BaseModel, Field
 
 from infra.store.postgres import AsyncConnection
 from serving.admin.audit import SQL, record
-from serving.admin.paging import after
 from serving.auth.authenticator import lock_subject
 from serving.auth.dependencies import Admin
 from serving.core.fields import Id, Storable
-from serving.core.paging import Cursor, Limit, page
+from serving.core.paging import OLDEST, Cursor, Limit, page, position
 from serving.core.problems import NotFound
 from serving.core.services import App
 
@@ -41,7 +40,7 @@ async def ban(user_id: Id, grounds: Grounds, admin: Admin, app: App) -> None:
 
     It also works on someone who was reported and has since deleted their account.
     """
-    async with app.pool.connection() as db, db.transaction():
+    async with app.transaction() as db:
         subject = await _set_status(db, user_id, "banned")
         entry = {"subject": subject, "person": user_id, "reason": grounds.reason}
         await db.execute(SQL["ban"], entry)
@@ -51,7 +50,7 @@ async def ban(user_id: Id, grounds: Grounds, admin: Admin, app: App) -> None:
 @router.delete("/users/{user_id}/ban", status_code=204)
 async def unban(user_id: Id, admin: Admin, app: App) -> None:
     """Let a person back in."""
-    async with app.pool.connection() as db, db.transaction():
+    async with app.transaction() as db:
         subject = await _set_status(db, user_id, "active")
         if (await db.execute(SQL["unban"], {"subject": subject})).rowcount:
             await record(db, admin, "unban", user_id)
@@ -60,7 +59,7 @@ async def unban(user_id: Id, admin: Admin, app: App) -> None:
 @router.get("/bans")
 async def list_bans(_: Admin, app: App, limit: Limit = 50, cursor: Cursor = None) -> Bans:
     """Bans in force, oldest first."""
-    rows = await app.fetch(SQL["bans"], limit=limit, **after(cursor))
+    rows = await app.fetch(SQL["bans"], limit=limit + 1, **position(cursor, OLDEST))
     rows, next_cursor = page(rows, limit, lambda row: (row.banned_at, row.user_id))
     return Bans(bans=[Ban(**row._asdict()) for row in rows], next_cursor=next_cursor)
 

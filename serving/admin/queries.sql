@@ -5,17 +5,17 @@ VALUES (%(admin)s, %(action)s, %(person)s, %(details)s);
 -- name: audit_log
 SELECT id, admin, action, person AS user_id, details, at FROM audit_log
 WHERE id < %(before)s AND (%(person)s::bigint IS NULL OR person = %(person)s)
-ORDER BY id DESC LIMIT %(limit)s + 1;
+ORDER BY id DESC LIMIT %(limit)s;
 
 -- name: open_reports
 SELECT * FROM reports
 WHERE resolution IS NULL AND (created_at, id) > (%(at)s, %(id)s)
-ORDER BY created_at, id LIMIT %(limit)s + 1;
+ORDER BY created_at, id LIMIT %(limit)s;
 
 -- name: reports_about
 SELECT * FROM reports
 WHERE reported = %(person)s AND (created_at, id) > (%(at)s, %(id)s)
-ORDER BY created_at, id LIMIT %(limit)s + 1;
+ORDER BY created_at, id LIMIT %(limit)s;
 
 -- name: resolve
 UPDATE reports SET resolution = %(resolution)s, resolved_at = now() WHERE id = %(report)s
@@ -46,7 +46,7 @@ DELETE FROM bans WHERE subject = %(subject)s;
 -- name: bans
 SELECT person AS user_id, subject, reason, banned_at FROM bans
 WHERE (banned_at, person) > (%(at)s, %(id)s)
-ORDER BY banned_at, person LIMIT %(limit)s + 1;
+ORDER BY banned_at, person LIMIT %(limit)s;
 
 -- name: boost
 -- It replaces any that is running, so a retry does not boost twice.

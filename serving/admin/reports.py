@@ -7,10 +7,9 @@ from fastapi import APIRouter, Query
 from pydantic import BaseModel
 
 from serving.admin.audit import SQL, record
-from serving.admin.paging import after
 from serving.auth.dependencies import Admin
 from serving.core.fields import Id
-from serving.core.paging import Cursor, page
+from serving.core.paging import OLDEST, Cursor, page, position
 from serving.core.problems import NotFound
 from serving.core.services import App, Services
 from serving.photos.links import Links, Photo
@@ -69,7 +68,7 @@ async def list_reports(
 ) -> Reports:
     """Open reports, oldest first; with `user_id`, all reports about one person."""
     query = SQL["reports_about" if user_id else "open_reports"]
-    rows = await app.fetch(query, person=user_id, limit=limit, **after(cursor))
+    rows = await app.fetch(query, person=user_id, limit=limit + 1, **position(cursor, OLDEST))
     rows, next_cursor = page(rows, limit, lambda row: (row.created_at, row.id))
     return Reports(reports=[_report(app, row) for row in rows], next_cursor=next_cursor)
 
@@ -78,7 +77,7 @@ async def list_reports(
 async def resolve_report(report_id: Id, verdict: Verdict, admin: Admin, app: App) -> None:
     """Take a report out of the queue. Upholding it bans nobody: that is a step of its own."""
     resolution = verdict.resolution
-    async with app.pool.connection() as db, db.transaction():
+    async with app.transaction() as db:
         resolved = await db.execute(SQL["resolve"], {"report": report_id, "resolution": resolution})
         if (row := await resolved.fetchone()) is None:
             raise NotFound

@@ -1,7 +1,5 @@
 """The admins' queue of held messages."""
 
-from datetime import UTC, datetime
-
 from fastapi import APIRouter
 from pydantic import BaseModel
 
@@ -11,12 +9,12 @@ from serving.auth.authenticator import Identity
 from serving.auth.dependencies import Admin
 from serving.chat.schemas import Message, Receipt, Seq
 from serving.core.fields import Id
-from serving.core.paging import Bigint, Cursor, Limit, Moment, page, unpack
+from serving.core.paging import OLDEST, Bigint, Cursor, Limit, Moment, page, unpack
 from serving.core.problems import NotFound
 from serving.core.services import App, Services
 
 SQL = load_queries(__file__)
-START = datetime.min.replace(tzinfo=UTC), 0, 0
+START = OLDEST, 0, 0
 
 router = APIRouter(prefix="/admin/held-messages", tags=["admin"])
 
@@ -58,7 +56,7 @@ async def reject_message(app: App, admin: Admin, match_id: Id, seq: Seq) -> Rece
 async def _review(
     services: Services, admin: Identity, match_id: int, seq: int, *, deliver: bool
 ) -> Receipt:
-    async with services.pool.connection() as db, db.transaction():
+    async with services.transaction() as db:
         reviewed = await db.execute(
             SQL["review"], {"match_id": match_id, "seq": seq, "deliver": deliver}
         )

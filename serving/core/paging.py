@@ -2,7 +2,7 @@
 
 import base64
 from collections.abc import Callable
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Annotated, Any
 
 import msgspec
@@ -17,6 +17,8 @@ Cursor = Annotated[str | None, Query(max_length=4096)]
 Bigint = Annotated[int, msgspec.Meta(ge=-(2**63), le=2**63 - 1)]
 Moment = Annotated[datetime, msgspec.Meta(tz=True)]
 
+OLDEST, NEWEST = datetime.min.replace(tzinfo=UTC), datetime.max.replace(tzinfo=UTC)
+
 
 def pack(values: Any) -> str:
     return base64.urlsafe_b64encode(msgspec.msgpack.encode(values)).rstrip(b"=").decode()
@@ -28,6 +30,12 @@ def unpack(cursor: str, shape: Any) -> Any:
         return msgspec.msgpack.decode(base64.urlsafe_b64decode(f"{cursor}=="), type=shape)
     except (ValueError, OverflowError):
         raise Invalid("Send back the token from an earlier reply, unchanged.") from None
+
+
+def position(cursor: str | None, start: datetime) -> dict[str, Any]:
+    """For lists by time and id: the `at` and `id` that a page goes on from."""
+    at, last = unpack(cursor, tuple[Moment, Bigint]) if cursor else (start, 0)
+    return {"at": at, "id": last}
 
 
 def page(rows: list[Any], limit: int, key: Callable[[Any], Any]) -> tuple[list[Any], str | None]:

@@ -9,6 +9,7 @@ from fastapi.requests import HTTPConnection
 from psycopg.rows import namedtuple_row
 
 from infra.settings import Settings
+from infra.store.postgres import AsyncConnection
 from infra.store.redis import connect_async_redis
 from serving.core.pool import Pool
 
@@ -27,6 +28,11 @@ class Services:
         if build not in self._shared:
             self._shared[build] = build(self)
         return self._shared[build]
+
+    @asynccontextmanager
+    async def transaction(self) -> AsyncIterator[AsyncConnection]:
+        async with self.pool.connection() as db, db.transaction():
+            yield db
 
     async def fetch(self, sql: str, **parameters: Any) -> list[Any]:
         """Run one statement in a transaction of its own. Rows are named tuples."""

@@ -43,7 +43,7 @@ async def scan(
         "lows": arrays.literal(lows),
         "highs": arrays.literal(highs),
     }
-    async with services.pool.connection() as db, db.transaction():
+    async with services.transaction() as db:
         await db.execute(SQL["search_settings"])
         return await (await db.execute(query, parameters | for_viewer(viewer))).fetchall()
 

@@ -1,6 +1,6 @@
 """Reading the inbox: whole, by what changed, or one match."""
 
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Annotated, Any, NamedTuple
 
 import msgspec
@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from infra.store.postgres import load_queries
 from serving.chat.schemas import Message
 from serving.core.fields import Id
-from serving.core.paging import Bigint, Moment, pack, page, unpack
+from serving.core.paging import NEWEST, Bigint, Moment, pack, page, unpack
 from serving.core.problems import NotFound
 from serving.core.services import Services
 from serving.profiles.cards import CARD_COLUMNS, Card, make_card
@@ -19,7 +19,6 @@ ONE, ACTIVE, CHANGED = (
     SQL["entries"].format(chosen=SQL[name], card=CARD_COLUMNS)
     for name in ("one", "active", "changed")
 )
-TOP = datetime.max.replace(tzinfo=UTC)
 
 Xid = Annotated[int, msgspec.Meta(ge=0, le=2**63 - 1)]
 
@@ -57,7 +56,7 @@ async def read_inbox(
         now, then, active_at, match_id = unpack(cursor, shape)
     else:
         (row,) = await services.fetch(SQL["mark"], viewer=viewer)
-        now, then, active_at, match_id = Mark(*row), since and unpack(since, Mark), TOP, 0
+        now, then, active_at, match_id = Mark(*row), since and unpack(since, Mark), NEWEST, 0
     place = {"viewer": viewer, "active_at": active_at, "match_id": match_id, "limit": limit + 1}
     if not then:
         rows = await services.fetch(ACTIVE, **place)

@@ -76,7 +76,7 @@ async def replay_dead_letter(
 
 
 async def _replay(services: Services, admin: Identity, first: int, last: int) -> int:
-    async with services.pool.connection() as db, db.transaction():
+    async with services.transaction() as db:
         span = {"first": first, "last": last, "limit": REPLAY_BATCH}
         if count := (await db.execute(SQL["replay"], span)).rowcount:
             await audit.record(db, admin, "replay_dead_letters", count=count)

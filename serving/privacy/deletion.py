@@ -15,7 +15,7 @@ POLL_S = 0.5
 
 
 async def delete_account(services: Services, person: int) -> None:
-    async with services.pool.connection() as db, db.transaction():
+    async with services.transaction() as db:
         await db.execute(SQL["hide"], {"person": person})
         await db.execute(SQL["blank"], {"person": person, **NOWHERE._asdict()})
 

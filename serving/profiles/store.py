@@ -30,7 +30,7 @@ async def save(services: Services, identity: Identity, profile: ProfileIn) -> Pr
         **geo.snap(profile.location.lat, profile.location.lon)._asdict(),
         **_columns(profile.preferences),
     }
-    async with services.pool.connection() as db, db.transaction():
+    async with services.transaction() as db:
         await lock_subject(db, identity.subject)
         saved = await db.cursor(row_factory=namedtuple_row).execute(SQL["save"], columns)
         row: Any = await saved.fetchone()

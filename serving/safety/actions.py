@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 
 from infra.store.postgres import load_queries
 from serving.core.fields import Id, Storable
-from serving.core.paging import Bigint, Moment, page, unpack
+from serving.core.paging import NEWEST, page, position
 from serving.core.problems import NotFound
 from serving.core.services import Services
 
@@ -51,8 +51,8 @@ async def unblock(services: Services, actor: int, other: int) -> None:
 
 
 async def list_blocks(services: Services, actor: int, limit: int, cursor: str | None) -> Blocks:
-    at, last = unpack(cursor, tuple[Moment, Bigint]) if cursor else (None, 0)
-    rows = await services.fetch(SQL["blocks"], actor=actor, at=at, id=last, limit=limit)
+    start = position(cursor, NEWEST)
+    rows = await services.fetch(SQL["blocks"], actor=actor, limit=limit + 1, **start)
     rows, next_cursor = page(rows, limit, lambda row: (row.blocked_at, row.user_id))
     return Blocks(blocks=[Block(**row._asdict()) for row in rows], next_cursor=next_cursor)
 
@@ -61,7 +61,7 @@ async def report(services: Services, actor: int, other: int, complaint: ReportIn
     await _reach(services, actor, other)
     pair = {"actor": actor, "other": other}
     said = {"reason": complaint.reason, "details": complaint.details or ""}
-    async with services.pool.connection() as db, db.transaction():
+    async with services.transaction() as db:
         await db.execute(SQL["block"], pair)
         filed = await db.execute(SQL["report"], pair | said | {"messages": EVIDENCE_MESSAGES})
         if (row := await filed.fetchone()) is None:

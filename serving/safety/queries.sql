@@ -20,9 +20,9 @@ SELECT unblock(%(actor)s, %(other)s);
 SELECT b.blocked AS user_id, p.name, b.changed_at AS blocked_at
 FROM blocks b JOIN profiles p ON p.id = b.blocked
 WHERE b.blocker = %(actor)s AND b.active AND p.status <> 'deleted'
-    AND (%(at)s::timestamptz IS NULL OR (b.changed_at, b.blocked) < (%(at)s, %(id)s))
+    AND (b.changed_at, b.blocked) < (%(at)s, %(id)s)
 ORDER BY b.changed_at DESC, b.blocked DESC
-LIMIT %(limit)s + 1;
+LIMIT %(limit)s;
 
 -- name: report
 -- The evidence is a copy, since a profile can be edited and a conversation erased. Run it after

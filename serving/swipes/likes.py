@@ -1,7 +1,6 @@
 """Who likes a person and is still unanswered."""
 
 import base64
-from datetime import UTC, datetime
 
 from cryptography.fernet import Fernet, InvalidToken
 
@@ -15,7 +14,7 @@ from serving.swipes.store import SQL
 
 PAGE = SQL["likes_page"].format(likes=SQL["unanswered_likes"], card_columns=CARD_COLUMNS)
 TOTAL = SQL["likes_total"].format(likes=SQL["unanswered_likes"])
-NEWEST = {"before": datetime.max.replace(tzinfo=UTC), "swiper": 0}
+FROM_THE_TOP = paging.position(None, paging.NEWEST)
 MAX_TOTAL = 10_000  # each like that is counted has to be checked, so a star's count stops here
 
 
@@ -37,13 +36,11 @@ class Seal:
 
 
 async def page(services: Services, viewer: int, limit: int, cursor: str | None) -> Likes:
-    seal, start = services.shared(Seal), NEWEST
-    if cursor:
-        before, swiper = paging.unpack(seal.open(cursor), tuple[paging.Moment, paging.Bigint])
-        start = {"before": before, "swiper": swiper}
+    seal = services.shared(Seal)
+    start = paging.position(cursor and seal.open(cursor), paging.NEWEST)
     rows = await services.fetch(PAGE, viewer=viewer, limit=limit + 1, **start)
     rows, next_cursor = paging.page(rows, limit, lambda row: (row.swiped_at, row.user_id))
-    ((total,),) = await services.fetch(TOTAL, viewer=viewer, limit=MAX_TOTAL + 1, **NEWEST)
+    ((total,),) = await services.fetch(TOTAL, viewer=viewer, limit=MAX_TOTAL + 1, **FROM_THE_TOP)
     return Likes(
         cards=[make_card(services, row) for row in rows],
         total=min(total, MAX_TOTAL),

@@ -16,7 +16,7 @@ SELECT * FROM undo_swipe(%s, %s, %s);
 -- It has no joins, which would be planned for an average person and crawl for a popular one.
 SELECT swiper, swiped_at FROM swipes s
 WHERE target = %(viewer)s AND decision >= 2
-    AND (swiped_at, swiper) < (%(before)s, %(swiper)s::bigint)
+    AND (swiped_at, swiper) < (%(at)s, %(id)s::bigint)
     AND (SELECT decision > 0 FROM swipes WHERE (swiper, target) = (%(viewer)s, s.swiper))
         IS NOT TRUE
     AND swiper NOT IN (SELECT other FROM separated WHERE person = %(viewer)s)

@@ -134,10 +134,10 @@ def test_connections_dropped_while_idle_fail_no_swipe(bare_api, world, db, monke
 def test_a_commit_that_hangs_gives_503_and_holds_up_nobody(bare_api, stage, world, monkeypatch):
     ann, bob = world.person(), world.person()
     stage.hold(INSERT, ann.id, bob.id)
-    monkeypatch.setattr(groups, "DEADLINE_SECONDS", 0.1)
+    monkeypatch.setattr(groups, "DEADLINE_SECONDS", 1)
     for _ in range(groups.MAX_IN_FLIGHT + 1):
         assert swipe(bare_api, ann, bob).status_code == 503
-    eventually(lambda: swipe(bare_api, bob, ann).status_code == 200)
+    assert swipe(bare_api, bob, ann).status_code == 200
 
 
 def test_a_locked_profile_delays_a_match_but_refuses_no_swipe(api, stage, world, db):
