@@ -28,6 +28,8 @@ OPTIONS = {
     "log_error_verbosity": "terse",  # an error's detail can quote a person's row
 }
 INITDB_OPTIONS = ("--username=matchdeck", "--encoding=UTF8", "--no-locale", "--auth=reject")
+# Said outright, or PGSSLMODE and its kin, set in the shell for another server, would apply.
+PLAIN = "sslmode=disable&gssencmode=disable&channel_binding=disable"
 ACCESS = "host all,replication matchdeck 127.0.0.1/32 scram-sha-256\n"
 
 
@@ -37,9 +39,8 @@ class Postgres(Server):
 
     @property
     def url(self) -> str:
-        """It names its mode, or the shell's PGSSLMODE would apply."""
         place = f"127.0.0.1:{self.port}/postgres"
-        return f"postgresql://matchdeck:{self.password}@{place}?sslmode=disable"
+        return f"postgresql://matchdeck:{self.password}@{place}?{PLAIN}"
 
     def answers(self) -> bool:
         try:

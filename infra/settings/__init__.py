@@ -1,7 +1,11 @@
 """Every setting, typed, read from `MATCHDECK_*` environment variables."""
 
+import json
+from typing import Any
+
 from pydantic import ValidationError
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic_core import to_jsonable_python
+from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
 
 from infra.errors import MatchdeckError
 from infra.settings.batch import BatchSettings
@@ -38,3 +42,12 @@ def load_settings() -> Settings:
         first = error.errors()[0]
         name = f"{PREFIX}{first['loc'][0]}".upper() if first["loc"] else "the settings"
         raise MatchdeckError(f"Fix {name}: {first['msg']}.") from None
+    except SettingsError as error:  # it names the field, in quotes
+        name = PREFIX + str(error).split('"')[1].upper()
+        raise MatchdeckError(f'Fix {name}: give a JSON list, such as ["a", "b"].') from None
+
+
+def as_text(value: Any) -> str:
+    """A setting's value as the environment holds it."""
+    plain = to_jsonable_python(value)
+    return plain if isinstance(plain, str) else json.dumps(plain)

@@ -1,12 +1,10 @@
 """The settings manual. `python -m infra.settings.manual > docs/settings.md` writes it."""
 
 from collections.abc import Iterator
-from datetime import timedelta
 
-from pydantic import TypeAdapter
 from pydantic.fields import FieldInfo
 
-from infra.settings import PREFIX, Settings
+from infra.settings import PREFIX, Settings, as_text
 from infra.settings.group import Group
 
 OPENING = """# Settings
@@ -26,9 +24,7 @@ def lines() -> Iterator[str]:
 
 def _default(field: FieldInfo) -> str:
     value = field.get_default(call_default_factory=True)
-    if isinstance(value, timedelta):
-        value = TypeAdapter(timedelta).dump_python(value, mode="json")
-    return "" if value in (None, "", [], ()) else f"`{value}`"
+    return "" if value in (None, "", [], ()) else f"`{as_text(value)}`"
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 import pytest
 
 from infra.errors import MatchdeckError
-from infra.settings import load_settings
+from infra.settings import as_text, load_settings
 
 
 @pytest.mark.parametrize("lake", ["lake", "./lake", "~/lake", "s3://bucket/lake"])
@@ -26,3 +26,17 @@ def test_a_mistyped_url_is_named_but_not_quoted(name, url, monkeypatch):
     with pytest.raises(MatchdeckError, match=name) as refusal:
         load_settings()
     assert "hunter2" not in str(refusal.value)
+
+
+def test_a_list_that_is_not_json_is_named(monkeypatch):
+    monkeypatch.setenv("MATCHDECK_CHAT_HOLD_TERMS", "gift card")
+    with pytest.raises(MatchdeckError, match=r"MATCHDECK_CHAT_HOLD_TERMS.*JSON"):
+        load_settings()
+
+
+def test_each_default_can_be_set_as_the_manual_spells_it(monkeypatch):
+    defaults = load_settings()
+    for name, value in defaults:
+        if value is not None:
+            monkeypatch.setenv(f"MATCHDECK_{name.upper()}", as_text(value))
+    assert load_settings().model_dump() == defaults.model_dump()

@@ -104,9 +104,3 @@ CREATE TABLE blocks (
 CREATE INDEX blocks_by_blocked ON blocks (blocked, blocker);
 CREATE INDEX blocks_changes ON blocks (xid);
 CREATE TRIGGER stamp BEFORE UPDATE ON blocks FOR EACH ROW EXECUTE FUNCTION stamp_xid();
-
--- A block works both ways: each person, with each other from whom one separates them.
-CREATE VIEW separated (person, other) AS
-SELECT blocker, blocked FROM blocks WHERE active
-UNION ALL
-SELECT blocked, blocker FROM blocks WHERE active;

@@ -154,5 +154,6 @@ def test_an_ordinary_user_needs_no_root():
 
 
 def test_libpq_variables_meant_for_another_server_do_no_harm(idle, monkeypatch):
-    monkeypatch.setenv("PGSSLMODE", "require")
+    for name in ("PGSSLMODE", "PGGSSENCMODE", "PGCHANNELBINDING"):
+        monkeypatch.setenv(name, "require")
     assert notes(stack.up(idle)) == ("kept", "kept")
