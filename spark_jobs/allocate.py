@@ -32,8 +32,9 @@ def run(job: Job) -> None:
     settled = demand.settle(partial(tally_all, shortlists, plan), plan)
     if settled:
         job.lake.overwrite(DEMAND, job.spark.createDataFrame(pa.table(vars(settled))))
-        job.counts["candidates"] = len(settled.id)
-    job.lake.overwrite(DECKS, decks(shortlists, plan, settled), note=commit.note)
+    note = commit.note | {"has_demand": settled is not None}
+    job.lake.overwrite(DECKS, decks(shortlists, plan, settled), note=note)
+    job.counts["candidates"] = len(settled.id) if settled else 0
 
 
 # PySpark broadcasts a closure that is large, so each executor gets `known` only once.

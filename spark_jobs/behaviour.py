@@ -24,6 +24,7 @@ from spark_jobs.job import Job
 from spark_jobs.lake import Table
 from spark_jobs.publish import publish
 from spark_jobs.seen import standing
+from spark_jobs.session import kept
 from spark_jobs.tables import SWIPES
 
 # One row per person who has swiped or been swiped: a features.behaviour.STATE. Unique: id.
@@ -57,17 +58,16 @@ def update(job: Job) -> None:
         swipes, before = swipes.where(F.col("day") >= first), _morning_of(job, first)
     else:
         return
-    days = replay(swipes, before).persist()
-    try:
-        lake.overwrite(BEHAVIOUR_DAYS, days, where=f"day >= '{first}'" if first else None)
-        now = _preferring(_last_evening(days), before)
+    with (
+        kept(before),
+        kept(replay(swipes, before)) as days,
+        kept(_preferring(_last_evening(days), before)) as now,
+    ):
         published = lake.read(BEHAVIOUR) if first and not job.days else lake.empty(BEHAVIOUR)
-        changed = now.join(published, ["id", "behaviour"], "left_anti")
-        publish(job.settings, changed, "behaviour")
+        publish(job.settings, now.join(published, ["id", "behaviour"], "left_anti"), "behaviour")
+        lake.overwrite(BEHAVIOUR_DAYS, days, where=f"day >= '{first}'" if first else None)
         note = {"tables": _identities(job), "batch": lake.versions_read[SWIPES.name]}
         lake.overwrite(BEHAVIOUR, now, note=note)
-    finally:
-        days.unpersist()
     job.counts["behaviour_from"] = str(first or "the start")
 
 

@@ -23,6 +23,7 @@ from infra.store import cursor
 from infra.store.postgres import connect
 from spark_jobs.job import Job
 from spark_jobs.lake import Lake, Table
+from spark_jobs.session import kept
 from spark_jobs.tables import BLOCKS, PROFILE_HISTORY, PROFILES, SWIPES
 
 WRITES = (PROFILES, PROFILE_HISTORY, SWIPES, BLOCKS)
@@ -93,12 +94,9 @@ def _changes(job: Job, table: Table, computed: dict[str, str]) -> Iterator[DataF
     source = f"{window.rows_of(table.name)} p"
     job.counts[table.name] = 0
     if job.db.execute(f"SELECT FROM {source} LIMIT 1").rowcount:
-        rows = _read(job, table, computed, source).persist()
-        try:
+        with kept(_read(job, table, computed, source)) as rows:
             job.counts[table.name] = rows.count()
             yield rows
-        finally:
-            rows.unpersist()
     else:
         yield None
     if not is_new:

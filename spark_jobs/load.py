@@ -39,7 +39,7 @@ def run(job: Job) -> None:
             " run `matchdeck run load --force`."
         )
     # Someone who has left every shortlist must lose their old figure, so everyone gets a row.
-    settled = job.lake.read(DEMAND) if job.settings.congestion else job.lake.empty(DEMAND)
+    settled = job.lake.read(DEMAND) if commit.note.get("has_demand") else job.lake.empty(DEMAND)
     demand = job.lake.read(PROFILES).select("id").join(settled, "id", "left")
     job.counts["published"] = publish(job.settings, demand, "demand")
     filled = decks.where(F.col("mean_like").isNotNull())

@@ -1,10 +1,12 @@
-"""The one Spark session factory."""
+"""The one Spark session, and its cache."""
 
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
-from pyspark.sql import SparkSession
+from pyspark.sql import DataFrame, SparkSession
 
 from infra.local.java import java_home, spark_home, spark_jars
 from infra.settings import Settings
@@ -38,14 +40,16 @@ LOCAL = {
     "spark.executorEnv.PYTHONSAFEPATH": "1",  # a models.py in the working folder is not ours
     "spark.ui.enabled": "false",
     "spark.sql.ui.explainMode": "simple",
-    "spark.shuffle.compress": "false",
     "spark.databricks.delta.snapshotPartitions": "1",
     "spark.sql.shuffle.partitions": str(4 * (os.cpu_count() or 1)),
     "spark.sql.sources.parallelPartitionDiscovery.parallelism": "2",
 }
 
 # On little data, the JVM's optimising compiler takes two fifths of a run and wins none of it back.
-QUICK_COMPILER = " -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m"
+# The quick one has a core to spare, and so starts sooner.
+QUICK_COMPILER = (
+    " -XX:TieredStopAtLevel=1 -XX:CompileThresholdScaling=0.2 -XX:ReservedCodeCacheSize=256m"
+)
 
 
 def spark_session(settings: Settings, *, little_data: bool = False) -> SparkSession:
@@ -72,3 +76,12 @@ def spark_session(settings: Settings, *, little_data: bool = False) -> SparkSess
     if LOGGING not in options.get("spark.driver.extraJavaOptions", ""):
         options["spark.log.level"] = "ERROR"
     return SparkSession.builder.appName("matchdeck").config(map=dict(options)).getOrCreate()
+
+
+@contextmanager
+def kept(rows: DataFrame) -> Iterator[DataFrame]:
+    """Inside the block, the rows are worked out once however often they are used."""
+    try:
+        yield rows.persist()
+    finally:
+        rows.unpersist()

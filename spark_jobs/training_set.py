@@ -15,6 +15,7 @@ from models import examples
 from spark_jobs.arrow import per_batch, to_people
 from spark_jobs.behaviour import BEHAVIOUR_DAYS, decisions
 from spark_jobs.lake import Lake
+from spark_jobs.session import kept
 from spark_jobs.tables import PROFILE_HISTORY, SWIPES
 
 
@@ -27,13 +28,10 @@ def collect(lake: Lake, window: timedelta, most: int) -> Array:
     is_recent = F.col("day") >= newest - window
     swipes = swipes.where(is_recent)
     lot = F.pmod(F.xxhash64("swiper", "target"), F.lit(swipes.count()))
-    sample = decisions(swipes.where(lot < most)).persist()
-    try:
+    with kept(decisions(swipes.where(lot < most))) as sample:
         days = lake.read(BEHAVIOUR_DAYS).where(is_recent)
         joined = as_of_each(sample, lake.read(PROFILE_HISTORY), days)
         parts = joined.mapInArrow(per_batch(_describe), "examples binary").collect()
-    finally:
-        sample.unpersist()
     return np.frombuffer(b"".join(part.examples for part in parts), examples.layout())
 
 

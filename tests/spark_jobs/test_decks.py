@@ -113,7 +113,8 @@ def test_decks_hold_exactly_whom_brute_force_allows(settings, db, redis, world, 
 
     # Without congestion, demand is not worked out, and live builds are left with no old figures.
     assert world.value("SELECT count(demand) FROM person_features") > 100
-    run_jobs(settings.model_copy(update={"congestion": 0}), ["allocate", "load"])
+    run_jobs(settings.model_copy(update={"congestion": 0}), ["allocate"])
+    run_jobs(settings, ["load"])
     assert world.value("SELECT count(demand) FROM person_features") == 0
     assert set(redis.scan_iter("deck:*")) == served.keys()
 
