@@ -1,6 +1,8 @@
 """`matchdeck status`."""
 
+import sys
 from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import typer
@@ -17,8 +19,9 @@ def status(as_json: AsJson = False) -> None:
 
     It starts nothing, and exits with 1 if a store is not ready.
     """
-    from infra.settings import load_settings
-    from matchdeck.status.health import OK, report
+    with _as_if_absent("opentelemetry"):  # Redis's client loads it if it can: a tenth of our time
+        from infra.settings import load_settings
+        from matchdeck.status.health import OK, report
 
     found = report(load_settings())
     if as_json:
@@ -28,6 +31,17 @@ def status(as_json: AsJson = False) -> None:
     for store in ("postgres", "redis"):
         if found[store] != OK:
             raise MatchdeckError(f"{store.title()} is not ready. {found[store]}")
+
+
+@contextmanager
+def _as_if_absent(package: str) -> Iterator[None]:
+    modules: dict[str, Any] = sys.modules
+    is_hidden = modules.setdefault(package, None) is None
+    try:
+        yield
+    finally:
+        if is_hidden:
+            del modules[package]
 
 
 def _lines(found: dict[str, Any]) -> Iterator[tuple[str, str]]:
