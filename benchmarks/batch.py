@@ -2,7 +2,7 @@
 
 Both go from the lake's tables to a Delta table of decks, in one started Spark, and rank by the
 chance of a match. The JVM compiles for its first minutes, so each is timed once warm: ours after
-five runs, and the textbook after its run with lleaves, which takes about as long.
+five runs, and the textbook after one, which takes about as long.
 """
 
 import statistics
@@ -46,6 +46,7 @@ def main(folder: Path = Path(".matchdeck/benchmarks"), people: int = 50_000, riv
         commit = lake.last_note(DECKS)
         now = datetime.fromisoformat(commit.note["as_of"]).timestamp()
         scorers = {
+            "lleaves, to warm up": partial(lleaves_raw, library),
             "lleaves": partial(lleaves_raw, library),
             "Booster.predict": lambda rows: model.booster.predict(
                 rows, raw_score=True, num_threads=1

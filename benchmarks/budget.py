@@ -1,7 +1,8 @@
 """What the scoring budget and the pool cap cost in matches, against scoring everyone in a city.
 
 Decks come from the real jobs and a trained model. Matches are then counted with the hidden
-tastes, under the standard market's attention: rank k and place k each get 1/k.
+tastes, under the standard market's attention: rank k and place k each get 1/k. Admirers are left
+out of the count, since they skip both limits and would flatter them.
 """
 
 from pathlib import Path
@@ -11,11 +12,13 @@ import typer
 
 from benchmarks.support.lakes import populated, timed
 from features.ragged import Array
+from features.vocabulary import Source
 from infra.settings import Settings
 from infra.store.postgres import connect
 from matchdeck.demo import population
 from matchdeck.demo.tastes import Tastes
 from matchdeck.importing.subjects import Subjects
+from matchdeck.simulation.market import places
 from spark_jobs.arrow import to_ragged
 from spark_jobs.lake import Lake
 from spark_jobs.session import spark_session
@@ -26,14 +29,15 @@ DRAWS = 30
 
 def expected_matches(settings: Settings, ids: Array, tastes: Tastes) -> float:
     """`ids` are the people's, in the order of `tastes`."""
-    table = Lake(spark_session(settings), settings).read(DECKS).select("viewer", "cards").toArrow()
-    decks, by_id = to_ragged(table["cards"], "<i8"), np.argsort(ids)
-    cards, rows = decks.flatten()
+    table = Lake(spark_session(settings), settings).read(DECKS).toArrow()
+    cards, rows = to_ragged(table["cards"], "<i8").flatten()
+    is_asked = to_ragged(table["sources"], "u1").values != Source.LIKER
+    cards, rows, by_id = cards[is_asked], rows[is_asked], np.argsort(ids)
     viewers, candidates = (
         by_id[np.searchsorted(ids[by_id], side)]
         for side in (table["viewer"].to_numpy()[rows], cards)
     )
-    rank = 1 + np.arange(len(cards)) - decks.starts[rows]
+    rank = places(rows)
     likes = tastes.like_probability(viewers, candidates) / rank
     returns = tastes.like_probability(candidates, viewers)
     inbox = np.lexsort((-returns, candidates))
@@ -41,8 +45,7 @@ def expected_matches(settings: Settings, ids: Array, tastes: Tastes) -> float:
     random, total = np.random.default_rng(0), 0.0
     for _ in range(DRAWS):
         sent = np.flatnonzero(random.random(len(likes)) < likes)
-        place = 1 + np.arange(len(sent)) - np.searchsorted(candidates[sent], candidates[sent])
-        total += (returns[sent] / place).sum()
+        total += (returns[sent] / places(candidates[sent])).sum()
     return total / DRAWS
 
 

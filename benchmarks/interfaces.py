@@ -34,9 +34,9 @@ COMMANDS = (
     *("experiment stop", "model rollback", "run decks"),
     *("run maintain", "down", "up"),
 )
-LAST_RUNS = """
+FIRST_RUNS = """
     SELECT DISTINCT ON (job) job, date_part('epoch', finished_at - started_at)
-    FROM job_runs ORDER BY job, id DESC
+    FROM job_runs WHERE started_at > to_timestamp(%s) ORDER BY job, id
 """
 
 
@@ -59,14 +59,15 @@ def time_commands(settings: Settings) -> dict[str, float]:
     crowd, prefix = population.generate(1000, place="Paris"), f"run-{time.time_ns()}-"
     csv.write_csv(crowd.table(prefix), settings.home / "profiles.csv")
     csv.write_csv(history.generate(Tastes(crowd), prefix=prefix), settings.home / "swipes.csv")
-    times = {}
+    times, since = {}, time.time()
     for command in ("serve", "worker"):
         start = time.perf_counter()
         with servers.Service(settings, "matchdeck", command):
             times[f"matchdeck {command}"] = 1000 * (time.perf_counter() - start)
     times |= {f"matchdeck {command}": time_command(settings.home, command) for command in COMMANDS}
     with connect(settings) as db:
-        return times | {f"the {job} job": 1000 * seconds for job, seconds in db.execute(LAST_RUNS)}
+        jobs = db.execute(FIRST_RUNS, [since])  # `ingest` and `features` had the files to take in
+        return times | {f"the {job} job": 1000 * seconds for job, seconds in jobs}
 
 
 def time_command(home: Path, command: str, *, stays: bool = False) -> float:

@@ -6,9 +6,6 @@ and swipes.csv, or leave it out for a synthetic population.
 """
 
 import io
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated
@@ -21,6 +18,7 @@ import typer
 from scipy.optimize import Bounds
 from scipy.special import logit
 
+from benchmarks.support.lakes import timed
 from benchmarks.support.servers import installation
 from features.ragged import Array
 from infra.store import registry
@@ -32,7 +30,6 @@ from matchdeck.importing.profiles import import_profiles
 from matchdeck.importing.swipes import import_swipes
 from models import linear, metrics
 from models.model import Model
-from spark_jobs.pipeline import run_jobs
 
 SIDES = ["swiper", "target"]
 
@@ -41,18 +38,11 @@ def ours(profiles: Path | pa.Table, earlier: pd.DataFrame, later: pd.DataFrame) 
     with installation() as settings, connect(settings) as db:
         import_profiles(db, profiles)
         import_swipes(db, pa.Table.from_pandas(earlier[[*SIDES, "decision", "swiped_at"]]))
-        print(run_jobs(settings, ["train"], around=timed)["train"])
+        print(*timed(settings, "train"))
         later[SIDES].to_csv(pairs := settings.home / "pairs.csv", index=False)
         output = io.StringIO()
         predictions.write(db, Model.decode(registry.artifact(db, 1)), pairs, "utf-8", output)
     return pd.read_csv(io.StringIO(output.getvalue()))["like_probability"].to_numpy()
-
-
-@contextmanager
-def timed(job: str) -> Iterator[None]:
-    started = time.perf_counter()
-    yield
-    print(f"{job}: {time.perf_counter() - started:.0f} s", flush=True)
 
 
 def like_rates(earlier: pd.DataFrame, later: pd.DataFrame) -> tuple[Array, Array]:

@@ -1,16 +1,14 @@
 """Bytes in each store, per person and per swipe, after one deck run."""
 
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
 import typer
 
-from benchmarks.support.servers import installation
+from benchmarks.support.lakes import populated, timed
 from infra.settings import Settings
 from infra.store.postgres import Connection, connect
 from infra.store.redis import connect_redis
-from matchdeck.demo import history, population
-from matchdeck.demo.seeding import load_people
-from matchdeck.demo.tastes import Tastes
-from matchdeck.importing.swipes import import_swipes
-from spark_jobs.pipeline import run_jobs
 
 COUNTS = "SELECT (SELECT count(*) FROM profiles), (SELECT count(*) FROM swipes)"
 SIZE = """
@@ -40,12 +38,9 @@ def report(settings: Settings) -> None:
         print(f"Lake {table.name}, a {unit}: {size / count:,.0f}")
 
 
-def main(users: int = 10_000) -> None:
-    with installation() as settings, connect(settings) as db:
-        people = population.generate(users, place="Paris")
-        load_people(db, people)
-        import_swipes(db, history.generate(Tastes(people, 0)))
-        run_jobs(settings, ["decks"])
+def main(people: int = 10_000) -> None:
+    with TemporaryDirectory() as folder, populated(Path(folder), "Paris", people, 60) as settings:
+        timed(settings, "decks")
         report(settings)
 
 

@@ -13,7 +13,7 @@ from fastapi import Depends, WebSocket, WebSocketDisconnect
 from redis.asyncio import Redis
 from redis.asyncio.client import PubSub
 
-from benchmarks.support.swipe_rivals import app, key, main, pool, redis, settings, swiper
+from benchmarks.support.rival_server import app, key, main, pool, redis, settings, swiper
 from infra import tokens
 from serving.chat.schemas import Message, MessageIn, Receipt
 

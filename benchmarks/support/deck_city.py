@@ -3,12 +3,11 @@
 from datetime import UTC, date, datetime
 from typing import Any
 
+from benchmarks.support.rows import skip_reconciling
 from features import geo
-from infra.store.cursor import advance, open_window
 from infra.store.postgres import Connection
 from matchdeck.demo import places, population, words
 from matchdeck.demo.seeding import load_people
-from serving.swipes.reconciler import IMPORTED, LIVE
 
 PER_GROUP = 10
 ORDINARY = 3000
@@ -69,8 +68,7 @@ def populate(db: Connection, people: int) -> None:
     db.execute(SWIPES, {"ordinary": subjects("ordinary")})
     db.execute("CREATE INDEX textbook_search ON profiles (area, gender, birth_date) WHERE visible")
     db.execute("VACUUM ANALYZE")
-    for reconciler in (LIVE, IMPORTED):
-        advance(db, open_window(db, reconciler.cursor))
+    skip_reconciling(db)
 
 
 def _add_viewer(db: Connection, subject: str, changes: dict[str, Any]) -> None:

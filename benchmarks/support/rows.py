@@ -36,6 +36,11 @@ def add_swipes(db: Connection, people: list[Person], each: int, *, imported: boo
         ids = [person.id for person in people]
         db.execute(SQL["add_swipes"], {"ids": ids, "each": each, "imported": imported})
     db.execute("VACUUM ANALYZE swipes")
+    skip_reconciling(db)
+
+
+def skip_reconciling(db: Connection) -> None:
+    """Count all the swipes so far as read."""
     for reconciler in (LIVE, IMPORTED):
         advance(db, open_window(db, reconciler.cursor))
 

@@ -14,7 +14,7 @@ import httpx
 
 from infra.local import stack
 from infra.local.server import free_port
-from infra.settings import PREFIX, Settings
+from infra.settings import PREFIX, Settings, as_text
 
 
 @contextmanager
@@ -33,7 +33,7 @@ def environment(settings: Settings) -> dict[str, str]:
     """The environment in which a child process has these settings."""
     values = settings.model_dump(mode="json", exclude_defaults=True)
     inherited = {name: value for name, value in os.environ.items() if not name.startswith(PREFIX)}
-    return inherited | {f"{PREFIX}{name}".upper(): str(value) for name, value in values.items()}
+    return inherited | {f"{PREFIX}{name}".upper(): as_text(value) for name, value in values.items()}
 
 
 class Service:

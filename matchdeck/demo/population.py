@@ -139,9 +139,14 @@ def _interests(count: int, random: np.random.Generator) -> NDArray[np.uint32]:
     return masks * (random.random(count) < 0.9)
 
 
+def set_bits(masks: Indexes) -> Indexes:
+    """The numbers of the bits that are set, mask after mask."""
+    octets = masks.astype("<u4").view(np.uint8).reshape(-1, 4)
+    return np.nonzero(np.unpackbits(octets, axis=1, bitorder="little"))[1]
+
+
 def _joined(masks: Indexes, names: Sequence[str | None]) -> pa.Array:
     """The names of each mask's bits, joined by `|`."""
-    octets = masks.astype("<u4").view(np.uint8).reshape(-1, 4)
-    _, bits = np.nonzero(np.unpackbits(octets, axis=1, bitorder="little"))
+    bits = set_bits(masks)
     offsets = np.concatenate([[0], np.cumsum(np.bitwise_count(masks), dtype=np.int32)])
     return pc.binary_join(pa.ListArray.from_arrays(offsets, pa.array(names).take(bits)), "|")

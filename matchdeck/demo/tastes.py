@@ -7,6 +7,7 @@ women, men like about 37% of cards and women 5%, and the Gini coefficient of lik
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import expit
 
 from features.vocabulary import Gender
 from matchdeck.demo.population import Indexes, Population
@@ -42,7 +43,7 @@ class Tastes:
             - 0.09 * np.abs(people.age[viewers] - people.age[candidates])
             - 0.3 * np.log1p(people.distance_km(viewers, candidates) / 5)
         )
-        return 1 / (1 + np.exp(-log_odds))
+        return expit(log_odds)
 
 
 def _by_gender(values: dict[Gender, float], people: Population) -> NDArray[np.float64]:

@@ -18,9 +18,9 @@ START = datetime(2027, 1, 1, tzinfo=UTC)
 WARM_UP_DAYS = 3
 
 
-def warmed_up(people: int, seed: int, place: str = "Lyon") -> tuple[Market, Array]:
+def warmed_up(people: int, seed: int) -> tuple[Market, Array]:
     """A market after its first days, which have no model, and their swipes as examples."""
-    crowd = population.generate(people, seed=seed, place=place, now=START)
+    crowd = population.generate(people, seed=seed, place="Lyon", now=START)
     market = Market(Tastes(crowd, seed), seed)
     days = [market.play_day(ours, simple_order) for _ in range(WARM_UP_DAYS)]
     return market, examples.in_order(np.concatenate(days))

@@ -92,9 +92,13 @@ class Market:
         likes = likes[waits & np.isin(likes["target"], visitors)]
         appeal = self.tastes.like_probability(likes["target"], likes["swiper"])
         likes = likes[np.lexsort((-appeal, likes["target"]))]
-        place = 1 + np.arange(len(likes)) - np.searchsorted(likes["target"], likes["target"])
-        likes = likes[random.random(len(likes)) < 1 / place]
+        likes = likes[random.random(len(likes)) < 1 / places(likes["target"])]
         return self._key(likes["target"], likes["swiper"])
 
     def _key(self, swipers: Array, targets: Array) -> Array:
         return swipers * self.count + targets
+
+
+def places(owners: Array) -> Array:
+    """Each entry's place from 1 in its owner's list. `owners` is sorted."""
+    return 1 + np.arange(len(owners)) - np.searchsorted(owners, owners)

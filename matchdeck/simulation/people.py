@@ -7,7 +7,7 @@ import numpy as np
 from features import geo, hashing
 from features.ragged import Ragged
 from matchdeck.demo import words
-from matchdeck.demo.population import Population
+from matchdeck.demo.population import Population, set_bits
 
 
 def profile_columns(population: Population) -> dict[str, Any]:
@@ -15,7 +15,7 @@ def profile_columns(population: Population) -> dict[str, Any]:
     count = len(population)
     cell, _, lat, lon = zip(*map(geo.snap, population.lat, population.lon), strict=True)
     north, east = np.radians(lat), np.radians(lon)
-    _, interests = np.nonzero(population.interests[:, None] >> np.arange(32) & 1)
+    interests = set_bits(population.interests)
     as_is = ("gender", "interested_in", "age_min", "age_max", "max_distance_km")
     return {
         "id": np.arange(1, count + 1),
