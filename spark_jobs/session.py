@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from pyspark.sql import DataFrame, SparkSession
 
@@ -75,7 +76,15 @@ def spark_session(settings: Settings, *, little_data: bool = False) -> SparkSess
             options["spark.jars"] = ",".join(jar.as_uri() for jar in jars)
     if LOGGING not in options.get("spark.driver.extraJavaOptions", ""):
         options["spark.log.level"] = "ERROR"
-    return SparkSession.builder.appName("matchdeck").config(map=dict(options)).getOrCreate()
+    spark = SparkSession.builder.appName("matchdeck").config(map=dict(options)).getOrCreate()
+    if "PYSPARK_GATEWAY_PORT" not in os.environ:
+        _hush(spark._jvm)
+    return spark
+
+
+def _hush(jvm: Any) -> None:
+    """Our standard output may be JSON, and Delta would print its own remarks into it."""
+    jvm.System.setOut(jvm.java.io.PrintStream(jvm.java.io.OutputStream.nullOutputStream()))
 
 
 @contextmanager

@@ -45,6 +45,11 @@ def test_the_tiles_page_draws_the_run(whole, tabs):
     assert page.locator("#map polygon").count() > 50
 
 
+def test_a_job_prints_only_json_when_asked_whatever_delta_has_to_say(whole):
+    printed = commands.run(whole[0], "run", "maintain", "--json").stdout
+    assert json.loads(printed)["maintain"]["tables"] > 0
+
+
 def test_it_never_joins_real_people(world):
     world.person()
     before = everything(world.db)
