@@ -111,7 +111,7 @@ class Lake:
             else {"delta.dataSkippingNumIndexedCols": "0"}
         )
         if table.is_noise:
-            options |= {"compression": "uncompressed", "parquet.enable.dictionary": "false"}
+            options["compression"] = "uncompressed"
         writer = _conform(rows, table).write.format("delta").mode(mode)
         writer.partitionBy(*table.partition_by).options(**statistics, **options).save(
             self.path(table)
