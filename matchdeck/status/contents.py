@@ -10,7 +10,7 @@ SQL = postgres.load_queries(__file__)
 # The registry's module would bring NumPy with it, and `status` has to be instant.
 LINEUP = postgres.load_queries(postgres.__file__, "registry.sql")["lineup"]
 
-SCAN_BYTES = 8 << 20  # a larger table is sampled, to within a few percent
+SCAN_BYTES = 4 << 20  # a larger table is sampled, to within about a tenth
 COUNTED = {
     "profiles": ("profiles", "status <> 'deleted'"),
     "swipes": ("swipes", "decision > 0"),
