@@ -41,10 +41,8 @@ def shortlists(viewers: People, candidates: People, ranker: Ranker, plan: Plan) 
     everyone, demand = by_id(candidates.everyone), known_demand(candidates.everyone)
     shared = np.flatnonzero(np.isin(everyone.rows, candidates.rows))
     pool = everyone[shared]
-    cards, filled = (
-        np.empty(len(viewers) * (plan.shortlist_size + len(plan.reserved_places)), CARD),
-        0,
-    )
+    most_each = plan.shortlist_size + len(plan.reserved_places)
+    cards, filled = np.empty(len(viewers) * most_each, CARD), 0
     starts, ends = np.zeros((2, len(viewers)), np.int64)
     for rows in blocks(viewers):
         block = viewers[rows]

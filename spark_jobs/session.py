@@ -60,7 +60,8 @@ def spark_session(settings: Settings, *, little_data: bool = False) -> SparkSess
     options = dict(EVERYWHERE)
     if os.environ.get("AWS_ENDPOINT_URL"):  # Spark reads the AWS_* variables itself
         options["spark.hadoop.fs.s3a.path.style.access"] = "true"  # no DNS name for each bucket
-    if "PYSPARK_GATEWAY_PORT" not in os.environ:
+    is_our_jvm = "PYSPARK_GATEWAY_PORT" not in os.environ
+    if is_our_jvm:
         os.environ["JAVA_HOME"] = str(java_home())
         os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
         master = settings.spark_master or "local[*]"
@@ -77,7 +78,7 @@ def spark_session(settings: Settings, *, little_data: bool = False) -> SparkSess
     if LOGGING not in options.get("spark.driver.extraJavaOptions", ""):
         options["spark.log.level"] = "ERROR"
     spark = SparkSession.builder.appName("matchdeck").config(map=dict(options)).getOrCreate()
-    if "PYSPARK_GATEWAY_PORT" not in os.environ:
+    if is_our_jvm:
         _hush(spark._jvm)
     return spark
 
