@@ -13,7 +13,7 @@ import psutil
 import typer
 import uvloop
 
-from benchmarks.support import rows, servers
+from benchmarks.support import rows
 from benchmarks.support.chat_rows import Couple, Match, add_likes, add_matches
 from benchmarks.support.sockets import Crowd, crowd_of
 from benchmarks.support.swipe_traffic import Traffic
@@ -21,6 +21,7 @@ from benchmarks.support.wrk import Load, request, wrk
 from infra import tokens
 from infra.settings import Settings
 from infra.store.postgres import Connection, connect
+from tests.support import servers
 
 # A second's load while matches are timed.
 SWIPES, MESSAGES, MATCHES = 2_000, 200, 50
@@ -134,7 +135,7 @@ def paging(scene: Scene, server: servers.Service) -> None:
     scene.db.execute("VACUUM ANALYZE pairs, inbox, messages")
 
     headers = {"Authorization": f"Bearer {popular.token(scene.settings)}"}
-    with httpx.Client(base_url=f"{server.url}/api/v1", headers=headers, trust_env=False) as http:
+    with server.client(headers=headers) as http:
         pages = [http.get("/matches").json()]
         while cursor := pages[-1]["next_cursor"]:
             pages.append(http.get(f"/matches?cursor={cursor}").json())

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import typer
 
-from benchmarks.support import deck_city, servers
+from benchmarks.support import deck_city
 from benchmarks.support.model import reference_model
 from benchmarks.support.wrk import Load, request, wrk
 from infra import tokens
@@ -20,6 +20,7 @@ from infra.store import keys, registry
 from infra.store.decks import Deck
 from infra.store.postgres import Connection, connect
 from infra.store.redis import Redis, connect_redis
+from tests.support import servers
 
 DECK = "/api/v1/deck"
 HEAVY = "50,000 swipes"
@@ -144,7 +145,7 @@ def main(
         connect_redis(settings) as redis,
     ):
         if not db.execute("SELECT FROM profiles LIMIT 1").rowcount:
-            deck_city.populate(db, people)
+            deck_city.populate(settings, db, people)
         registry.promote(db, registry.add(db, reference_model(settings.home).encode(), {}))
         everyone = deck_city.subjects("ordinary")
         groups = {"ordinary": everyone[:viewers], HEAVY: deck_city.subjects(HEAVY)}

@@ -8,14 +8,13 @@ import random
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from functools import partial
 from typing import NamedTuple
 
-import psutil
 import typer
 
-from benchmarks.support import rows, servers
+from benchmarks.support import rows
 from benchmarks.support.audit import audit
 from benchmarks.support.swipers import Sent, Swipers
 from infra.local.postgres import Postgres
@@ -24,6 +23,7 @@ from infra.local.server import Server
 from infra.settings import Settings
 from infra.store.postgres import connect
 from infra.store.redis import connect_redis
+from tests.support import servers
 
 SETTLING_SECONDS = 60  # a killed worker's claim on its events has to run out
 
@@ -55,19 +55,8 @@ def restart(service: servers.Service) -> None:
     service.start()
 
 
-def kill(server: Server) -> None:
-    """SIGKILL a store and all of its children."""
-    leader = server.process()
-    assert leader, f"{server.name} is not running"
-    for process in (leader, *leader.children(recursive=True)):
-        with suppress(psutil.NoSuchProcess):
-            process.kill()
-    while server.process():
-        time.sleep(0.01)
-
-
 def crash(server: Server) -> None:
-    kill(server)
+    servers.kill(server)
     time.sleep(1)
     server.start()
 

@@ -5,7 +5,6 @@ or to match. Both files are oldest first. A tenth of the file is imported too, t
 """
 
 import subprocess
-import sys
 import time
 from pathlib import Path
 from typing import Annotated
@@ -16,12 +15,13 @@ import pyarrow.compute as pc
 import pyarrow.csv
 import typer
 
-from benchmarks.support.servers import environment, installation
 from features.vocabulary import Decision
 from infra.settings import Settings
 from infra.store.postgres import Connection, connect
 from matchdeck.demo import history, population, seeding
 from matchdeck.demo.tastes import Tastes
+from tests.support.commands import COMMAND
+from tests.support.servers import environment, installation
 
 SWIPES_PER_PERSON = 50
 COPY = "COPY swipes (swiper, target, decision, swiped_at) FROM STDIN (FORMAT csv, HEADER)"
@@ -49,7 +49,7 @@ def plain_copy(db: Connection, path: Path) -> None:
 
 def run_import(settings: Settings, path: Path) -> int:
     """Returns the command's peak resident memory, in bytes."""
-    command = [sys.executable, "-m", "matchdeck", "import", "swipes", str(path)]
+    command = [*COMMAND, "import", "swipes", str(path)]
     process, peak = psutil.Popen(command, env=environment(settings), stdout=subprocess.DEVNULL), 0
     while process.poll() is None:
         peak = max(peak, process.memory_info().rss)

@@ -11,16 +11,16 @@ import time
 from collections import defaultdict
 from pathlib import Path
 
-import httpx
 import typer
 from pyarrow import csv
 
-from benchmarks.support import servers
 from benchmarks.support.lakes import populated
 from infra.settings import Settings
 from infra.store.postgres import connect
 from matchdeck.demo import history, population
 from matchdeck.demo.tastes import Tastes
+from tests.support import servers
+from tests.support.commands import COMMAND
 from tests.support.routes import ROUTES
 from tests.support.scene import Scene
 from tests.support.world import World
@@ -45,7 +45,7 @@ def time_routes(settings: Settings) -> dict[str, float]:
     samples = defaultdict(list)
     with connect(settings) as db, servers.api(settings) as server:
         world = World(settings, db, prefix=f"run-{time.time_ns()}")
-        with httpx.Client(base_url=f"{server.url}/api/v1", timeout=60, trust_env=False) as api:
+        with server.client() as api:
             for _ in range(ROUNDS):
                 scene = Scene(api, world)
                 for route in ROUTES:
@@ -74,7 +74,7 @@ def time_command(home: Path, command: str, *, stays: bool = False) -> float:
     """Until it ends; or, for one that `stays`, until it prints its address."""
     start = time.perf_counter()
     with subprocess.Popen(
-        [sys.executable, "-m", "matchdeck", *command.split()],
+        [*COMMAND, *command.split()],
         cwd=home,
         env=servers.environment(Settings(home=home, postgres_url="", redis_url="")),
         stdout=subprocess.PIPE,

@@ -19,7 +19,6 @@ from scipy.optimize import Bounds
 from scipy.special import logit
 
 from benchmarks.support.lakes import timed
-from benchmarks.support.servers import installation
 from features.ragged import Array
 from infra.store import registry
 from infra.store.postgres import connect
@@ -30,6 +29,7 @@ from matchdeck.importing.profiles import import_profiles
 from matchdeck.importing.swipes import import_swipes
 from models import linear, metrics
 from models.model import Model
+from tests.support.servers import installation
 
 SIDES = ["swiper", "target"]
 

@@ -10,12 +10,13 @@ import httpx
 import psutil
 import typer
 
-from benchmarks import faults
-from benchmarks.support import rows, servers
+from benchmarks.support import rows
 from infra.local.postgres import Postgres
 from infra.settings import Settings
 from infra.store.postgres import Connection, connect
 from serving.swipes.reconciler import IMPORTED
+from tests.support import servers
+from tests.support.waiting import eventually
 
 FANS = "INSERT INTO swipes (swiper, target, decision) SELECT unnest(%s), %s, 2"
 LIKE = "INSERT INTO swipes (swiper, target, decision) VALUES (%s, %s, 2), (%s, %s, 2)"
@@ -25,8 +26,7 @@ CAUGHT_UP = "SELECT FROM cursors WHERE name = %s AND snapshot IS NOT NULL"
 
 def seconds_until(is_done: Callable[[], object]) -> float:
     started = time.perf_counter()
-    while not is_done():
-        time.sleep(0.01)
+    eventually(is_done, 600)
     return time.perf_counter() - started
 
 
@@ -70,13 +70,14 @@ def no_postgres(settings: Settings, api: httpx.Client, target: rows.Person) -> N
     def swipe() -> httpx.Response:
         return api.post("/swipes", json={"target_id": str(target.id), "decision": "pass"})
 
-    faults.kill(Postgres(settings.home))
+    servers.kill(Postgres(settings.home))
     replies = [swipe() for _ in range(10)]
+    statuses = {reply.status_code for reply in replies}
     slowest = max(reply.elapsed.total_seconds() for reply in replies)
     Postgres(settings.home).start()
     recovery = seconds_until(lambda: swipe().is_success)
     print(
-        f"Postgres down: statuses { ({reply.status_code for reply in replies}) }, the slowest in "
+        f"Postgres down: statuses {statuses}, the slowest in "
         f"{slowest:.2f} s. Swipes are taken {recovery:.2f} s after it is back."
     )
 
@@ -88,10 +89,7 @@ def main(stored: int = 10_000_000, home: Path | None = None) -> None:
             rows.add_swipes(db, people[:-1], 100, imported=True)
         bulk_import(settings, db, people)
         headers = {"Authorization": f"Bearer {people[-1].token(settings)}"}
-        with (
-            servers.api(settings) as server,
-            httpx.Client(base_url=f"{server.url}/api/v1", headers=headers) as api,
-        ):
+        with servers.api(settings) as server, server.client(headers=headers) as api:
             star(db, api, people)
             no_postgres(settings, api, people[0])
 

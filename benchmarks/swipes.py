@@ -7,12 +7,13 @@ from pathlib import Path
 
 import typer
 
-from benchmarks.support import rows, servers
+from benchmarks.support import rows
 from benchmarks.support.swipe_traffic import Traffic
 from benchmarks.support.wrk import Load, wrk
 from infra.local.redis import Redis
 from infra.settings import Settings
 from infra.store.postgres import connect
+from tests.support import servers
 
 BATCH = 20
 HISTORY_EACH = 100

@@ -4,6 +4,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import h3.api.basic_int as h3
+import numpy as np
+import numpy.typing as npt
 
 from features.ragged import Array
 
@@ -39,6 +41,13 @@ def snap(lat: float, lon: float) -> Position:
 def region(cells: Array) -> Array:
     """A number that cells share over about 12,000 km²: the digits of their H3 parent."""
     return cells >> 3 * (15 - REGION_RESOLUTION)
+
+
+def on_sphere(lat: npt.ArrayLike, lon: npt.ArrayLike) -> dict[str, Array]:
+    """Points of the unit sphere, as the columns `x`, `y` and `z` of a profile hold them."""
+    north, east = np.radians(lat), np.radians(lon)
+    ring = np.cos(north)
+    return {"x": ring * np.cos(east), "y": ring * np.sin(east), "z": np.sin(north)}
 
 
 def distance_km(a: tuple[float, float], b: tuple[float, float]) -> float:

@@ -18,6 +18,7 @@ from pyspark.sql import functions as F
 from features.people import PROFILE_COLUMNS
 from infra.errors import MatchdeckError
 from infra.store import registry
+from infra.store.postgres import load_queries
 from models.builder import shortlists
 from models.model import MissingFeatureError, Model
 from models.plan import Plan
@@ -30,12 +31,7 @@ from spark_jobs.lake import Table
 from spark_jobs.tables import BLOCKS, POOLS, PROFILES, SEEN, SHORTLISTS
 
 WRITES = (SHORTLISTS,)
-
-# A shorter boost would outlive its time in these decks, so only the live path applies it.
-BOOSTS = """
-    SELECT person, max(factor) FROM boosts
-    WHERE expires_at > %s + interval '6 hours' GROUP BY person
-"""
+SQL = load_queries(__file__, "score.sql")
 
 
 @dataclass(frozen=True)
@@ -83,7 +79,7 @@ def run(job: Job) -> None:
         active_since=now - job.settings.active_within.total_seconds(),
         lineup=lineup,
         rankers=tuple(map(_ranker, lineup.arms)),
-        boosts=dict(job.db.execute(BOOSTS, [job.as_of]).fetchall()),
+        boosts=dict(job.db.execute(SQL["boosts"], [job.as_of]).fetchall()),
     )
     context = job.spark.sparkContext
     shared, reports = context.broadcast(scoring), context.accumulator({}, _ByTile())

@@ -2,6 +2,7 @@
 
 import os
 import uuid
+from contextlib import ExitStack
 from urllib.parse import urlsplit
 
 import hypothesis
@@ -13,6 +14,7 @@ from infra.store.migrate import migrate
 from infra.store.postgres import connect
 from infra.store.redis import connect_redis
 from tests.support.api import serve
+from tests.support.stage import Stage
 from tests.support.world import World
 
 hypothesis.settings.register_profile(
@@ -90,6 +92,12 @@ def redis(settings):
 @pytest.fixture
 def world(settings, db):
     return World(settings, db)
+
+
+@pytest.fixture
+def stage(settings, world):
+    with ExitStack() as stack:
+        yield Stage(settings, world, stack)
 
 
 @pytest.fixture

@@ -1,1 +1,1 @@
-"""What benchmarks share: an installation, its servers, rows in bulk, and load."""
+"""What benchmarks share: rivals, rows in bulk, and load. Servers come from `tests.support`."""

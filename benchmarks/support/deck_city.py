@@ -1,19 +1,21 @@
 """The deck benchmark's city: ordinary people, and viewers who are hard to serve."""
 
-from datetime import UTC, date, datetime
 from typing import Any
 
 from benchmarks.support.rows import skip_reconciling
 from features import geo
+from infra.settings import Settings
 from infra.store.postgres import Connection
 from matchdeck.demo import places, population, words
 from matchdeck.demo.seeding import load_people
+from tests.support.world import World
 
 PER_GROUP = 10
 ORDINARY = 3000
 CENTRE = places.cities("Paris")[0]
 
 # Straight men of 30, who seek women of 24 to 36 within 160 km of the centre, but for:
+USUAL = {"age_min": 24, "age_max": 36, "max_distance_km": 160}
 GROUPS: dict[str, dict[str, Any]] = {
     "160 km radius": {},
     "2 km radius": {"max_distance_km": 2},
@@ -58,31 +60,15 @@ def subjects(group: str) -> list[str]:
     return [f"{group} {number}" for number in range(PER_GROUP)]
 
 
-def populate(db: Connection, people: int) -> None:
+def populate(settings: Settings, db: Connection, people: int) -> None:
     load_people(db, population.generate(people, place=CENTRE.name))
     db.execute("ANALYZE profiles")
+    world = World(settings, db)
     for group, changes in GROUPS.items():
         for subject in subjects(group):
-            _add_viewer(db, subject, changes)
+            world.person("man", ["woman"], at=CENTRE.point, subject=subject, **USUAL | changes)
     db.execute(HEAVY)
     db.execute(SWIPES, {"ordinary": subjects("ordinary")})
     db.execute("CREATE INDEX textbook_search ON profiles (area, gender, birth_date) WHERE visible")
     db.execute("VACUUM ANALYZE")
     skip_reconciling(db)
-
-
-def _add_viewer(db: Connection, subject: str, changes: dict[str, Any]) -> None:
-    row = {
-        "subject": subject,
-        "name": "Viewer",
-        "birth_date": date(datetime.now(UTC).year - 30, 1, 1),
-        "gender": 2,
-        "interested_in": 1,
-        "age_min": 24,
-        "age_max": 36,
-        "max_distance_km": 160,
-        **geo.snap(CENTRE.lat, CENTRE.lon)._asdict(),
-        **changes,
-    }
-    values = ", ".join(f"%({column})s" for column in row)
-    db.execute(f"INSERT INTO profiles ({', '.join(row)}) VALUES ({values})", row)

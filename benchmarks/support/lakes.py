@@ -7,17 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.support.model import reference_model
-from benchmarks.support.servers import installation
 from infra.settings import Settings
 from infra.store import registry
 from infra.store.postgres import connect
-from matchdeck.demo import history, population
-from matchdeck.demo.seeding import load_people
-from matchdeck.demo.tastes import Tastes
-from matchdeck.importing.swipes import import_swipes
 from spark_jobs.job import Options
 from spark_jobs.pipeline import run_jobs
 from spark_jobs.session import spark_session
+from tests.support.servers import installation
+from tests.support.town import populate
 
 
 @contextmanager
@@ -29,9 +26,7 @@ def populated(
     with installation(folder / name) as settings:
         with connect(settings) as db:
             if not registry.versions(db):
-                crowd = population.generate(people, place=place)
-                load_people(db, crowd)
-                import_swipes(db, history.generate(Tastes(crowd), per_person=swipes_each))
+                populate(db, people, place, swipes_each, days=28)
                 if train:
                     timed(settings, "train")
                 else:

@@ -24,7 +24,7 @@ WHERE job = 'load' AND state = 'succeeded' AND finished_at > now() - interval '1
 -- name: cast
 -- People worth playing: of each gender, those who have both matches and likes to answer.
 SELECT id, subject, name, age, gender, interested_in FROM (
-    SELECT p.*, date_part('year', age(birth_date))::int AS age,
+    SELECT p.*, age_today(birth_date) AS age,
         row_number() OVER (PARTITION BY gender ORDER BY sqrt(waiting) * (1 + least(matches, 6)) DESC, id)
             AS place
     FROM (SELECT * FROM profiles p WHERE visible AND {is_synthetic} ORDER BY id LIMIT 1000) p,

@@ -14,16 +14,13 @@ def profile_columns(population: Population) -> dict[str, Any]:
     """Columns for `People`. A person's id is their index plus one."""
     count = len(population)
     cell, _, lat, lon = zip(*map(geo.snap, population.lat, population.lon), strict=True)
-    north, east = np.radians(lat), np.radians(lon)
     interests = set_bits(population.interests)
     as_is = ("gender", "interested_in", "age_min", "age_max", "max_distance_km")
     return {
         "id": np.arange(1, count + 1),
         "version": np.ones(count, np.int32),
         "cell": np.array(cell),
-        "x": np.cos(north) * np.cos(east),
-        "y": np.cos(north) * np.sin(east),
-        "z": np.sin(north),
+        **geo.on_sphere(lat, lon),
         "birth_day": population.birth_date.astype(np.int64),
         **{name: getattr(population, name) for name in as_is},
         "interests": Ragged.from_lengths(

@@ -10,7 +10,7 @@ SQL = postgres.load_queries(__file__)
 # The registry's module would bring NumPy with it, and `status` has to be instant.
 LINEUP = postgres.load_queries(postgres.__file__, "registry.sql")["lineup"]
 
-SCAN_BYTES = 4 << 20  # a larger table is sampled, to within about a tenth
+SCAN_BYTES = 2 << 20  # a larger table gets the planner's estimate, which reads none of it
 COUNTED = {
     "profiles": ("profiles", "status <> 'deleted'"),
     "swipes": ("swipes", "decision > 0"),
@@ -22,11 +22,12 @@ COUNTED = {
 def contents(db: postgres.Connection) -> dict[str, Any]:
     counts, estimated = {}, []
     for name, (table, condition) in COUNTED.items():
-        ((percent,),) = db.execute(SQL["sampled_percent"], {"table": table, "budget": SCAN_BYTES})
-        count = SQL["count"].format(table=table, condition=condition)
-        ((found,),) = db.execute(count, {"percent": percent})
-        counts[name] = round(found * 100 / percent)
-        if percent < 100:
+        ((size,),) = db.execute(SQL["bytes"], {"table": table})
+        if size <= SCAN_BYTES:
+            ((counts[name],),) = db.execute(SQL["count"].format(table=table, condition=condition))
+        else:
+            ((plans,),) = db.execute(SQL["estimate"].format(table=table, condition=condition))
+            counts[name] = plans[0]["Plan"]["Plan Rows"]
             estimated.append(name)
     runs = db.cursor(row_factory=dict_row).execute(SQL["last_runs"]).fetchall()
     return {"counts": counts, "estimated": estimated, "model": _model(db), "runs": runs}

@@ -1,11 +1,14 @@
--- name: sampled_percent
--- The share of a table, with its partitions, that fits in the budget.
-SELECT least(100, 100.0 * %(budget)s / greatest(1, sum(pg_relation_size(relid))))::float8
+-- name: bytes
+-- Of a table, with its partitions.
+SELECT sum(pg_relation_size(relid))
 FROM (SELECT relid FROM pg_partition_tree(%(table)s::regclass) UNION SELECT %(table)s::regclass) t;
 
 -- name: count
--- The same pages each time, so that they stay cached and the estimate does not flicker.
-SELECT count(*) FROM {table} TABLESAMPLE SYSTEM (%(percent)s) REPEATABLE (0) WHERE {condition};
+SELECT count(*) FROM {table} WHERE {condition};
+
+-- name: estimate
+-- From the last ANALYZE, scaled by how the table has grown since.
+EXPLAIN (FORMAT json) SELECT FROM {table} WHERE {condition};
 
 -- name: model
 SELECT trained_at FROM models WHERE version = %(version)s;

@@ -7,12 +7,14 @@ from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
 from infra.profile_rules import MAX_SUBJECT
-from serving.admin.audit import SQL, record
+from infra.store.postgres import load_queries
+from serving.admin.audit import record
 from serving.auth.dependencies import Admin
 from serving.core.fields import Id, Storable
 from serving.core.problems import NotFound
 from serving.core.services import App
 
+SQL = load_queries(__file__)
 router = APIRouter(prefix="/users")
 
 

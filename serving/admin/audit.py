@@ -9,7 +9,7 @@ from pydantic import BaseModel, JsonValue
 from infra.store.postgres import AsyncConnection, load_queries
 from serving.auth.authenticator import Identity
 from serving.auth.dependencies import Admin
-from serving.core.fields import Id
+from serving.core.fields import LAST_ID, Id
 from serving.core.paging import Bigint, Cursor, Limit, page, unpack
 from serving.core.services import App
 
@@ -47,7 +47,7 @@ async def read_audit_log(
     _: Admin, app: App, user_id: Id | None = None, limit: Limit = 50, cursor: Cursor = None
 ) -> AuditLog:
     """What admins did, latest first; with `user_id`, what they did to one person."""
-    before = unpack(cursor, Bigint) if cursor else 2**63 - 1
+    before = unpack(cursor, Bigint) if cursor else LAST_ID
     rows = await app.fetch(SQL["audit_log"], person=user_id, before=before, limit=limit + 1)
     rows, next_cursor = page(rows, limit, lambda row: row.id)
     return AuditLog(entries=[AuditEntry(**row._asdict()) for row in rows], next_cursor=next_cursor)

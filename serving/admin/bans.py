@@ -6,8 +6,8 @@ from typing import Annotated
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
-from infra.store.postgres import AsyncConnection
-from serving.admin.audit import SQL, record
+from infra.store.postgres import AsyncConnection, load_queries
+from serving.admin.audit import record
 from serving.auth.authenticator import lock_subject
 from serving.auth.dependencies import Admin
 from serving.core.fields import Id, Storable
@@ -15,6 +15,7 @@ from serving.core.paging import OLDEST, Cursor, Limit, page, position
 from serving.core.problems import NotFound
 from serving.core.services import App
 
+SQL = load_queries(__file__)
 router = APIRouter()
 
 

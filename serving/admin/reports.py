@@ -6,7 +6,8 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Query
 from pydantic import BaseModel
 
-from serving.admin.audit import SQL, record
+from infra.store.postgres import load_queries
+from serving.admin.audit import record
 from serving.auth.dependencies import Admin
 from serving.core.fields import Id
 from serving.core.paging import OLDEST, Cursor, page, position
@@ -14,6 +15,7 @@ from serving.core.problems import NotFound
 from serving.core.services import App, Services
 from serving.photos.links import Links, Photo
 
+SQL = load_queries(__file__)
 router = APIRouter(prefix="/reports")
 
 Resolution = Literal["upheld", "dismissed"]

@@ -4,9 +4,11 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field, PlainSerializer, WithJsonSchema
 
+LAST_ID = 2**63 - 1  # the largest bigint
+
 Id = Annotated[
     int,
-    Field(ge=1, lt=2**63),
+    Field(ge=1, le=LAST_ID),
     PlainSerializer(str, when_used="json"),
     WithJsonSchema({"type": "string", "pattern": "^[1-8][0-9]{18}$"}),
 ]

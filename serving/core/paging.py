@@ -8,13 +8,14 @@ from typing import Annotated, Any
 import msgspec
 from fastapi import Query
 
+from serving.core.fields import LAST_ID
 from serving.core.problems import Invalid
 
 Limit = Annotated[int, Query(ge=1, le=200)]
 Cursor = Annotated[str | None, Query(max_length=4096)]
 
 # What a cursor's shape is made of: values that Postgres is sure to accept.
-Bigint = Annotated[int, msgspec.Meta(ge=-(2**63), le=2**63 - 1)]
+Bigint = Annotated[int, msgspec.Meta(ge=-LAST_ID, le=LAST_ID)]
 Moment = Annotated[datetime, msgspec.Meta(tz=True)]
 
 OLDEST, NEWEST = datetime.min.replace(tzinfo=UTC), datetime.max.replace(tzinfo=UTC)

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from infra.store.postgres import load_queries
 from serving.chat.schemas import Message
-from serving.core.fields import Id
+from serving.core.fields import LAST_ID, Id
 from serving.core.paging import NEWEST, Bigint, Moment, pack, page, unpack
 from serving.core.problems import NotFound
 from serving.core.services import Services
@@ -20,7 +20,7 @@ ONE, ACTIVE, CHANGED = (
     for name in ("one", "active", "changed")
 )
 
-Xid = Annotated[int, msgspec.Meta(ge=0, le=2**63 - 1)]
+Xid = Annotated[int, msgspec.Meta(ge=0, le=LAST_ID)]
 
 
 class Mark(NamedTuple):

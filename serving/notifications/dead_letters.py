@@ -11,13 +11,12 @@ from infra.store.postgres import load_queries
 from serving.admin import audit
 from serving.auth.authenticator import Identity
 from serving.auth.dependencies import Admin
-from serving.core.fields import Id
+from serving.core.fields import LAST_ID, Id
 from serving.core.paging import Bigint, Cursor, Limit, page, unpack
 from serving.core.problems import NotFound
 from serving.core.services import App, Services
 
 SQL = load_queries(__file__, "pushes.sql")
-LAST_ID = 2**63 - 1
 REPLAY_BATCH = 10_000
 
 router = APIRouter(prefix="/admin/dead-letters", tags=["admin"])

@@ -1,43 +1,14 @@
 """What one person can do about another."""
 
-from datetime import datetime
-from typing import Annotated
-
-from pydantic import BaseModel, Field
-
 from infra.store.postgres import load_queries
-from serving.core.fields import Id, Storable
 from serving.core.paging import NEWEST, page, position
 from serving.core.problems import NotFound
 from serving.core.services import Services
+from serving.safety.schemas import Block, Blocks, ReportIn, ReportReceipt
 
 SQL = load_queries(__file__)
 
 EVIDENCE_MESSAGES = 200
-
-
-class Block(BaseModel):
-    """No card: a block must not be a way to keep watching someone."""
-
-    user_id: Id
-    name: str
-    blocked_at: datetime
-
-
-class Blocks(BaseModel):
-    blocks: list[Block]
-    next_cursor: str | None
-
-
-class ReportIn(BaseModel):
-    reason: Annotated[str, Field(min_length=1, max_length=100), Storable] = Field(
-        description="One of your app's own categories, such as `spam` or `harassment`."
-    )
-    details: Annotated[str, Field(max_length=4000), Storable] | None = None
-
-
-class Receipt(BaseModel):
-    report_id: Id
 
 
 async def block(services: Services, actor: int, other: int) -> None:
@@ -57,7 +28,7 @@ async def list_blocks(services: Services, actor: int, limit: int, cursor: str | 
     return Blocks(blocks=[Block(**row._asdict()) for row in rows], next_cursor=next_cursor)
 
 
-async def report(services: Services, actor: int, other: int, complaint: ReportIn) -> Receipt:
+async def report(services: Services, actor: int, other: int, complaint: ReportIn) -> ReportReceipt:
     await _reach(services, actor, other)
     pair = {"actor": actor, "other": other}
     said = {"reason": complaint.reason, "details": complaint.details or ""}
@@ -66,7 +37,7 @@ async def report(services: Services, actor: int, other: int, complaint: ReportIn
         filed = await db.execute(SQL["report"], pair | said | {"messages": EVIDENCE_MESSAGES})
         if (row := await filed.fetchone()) is None:
             raise NotFound
-    return Receipt(report_id=row[0])
+    return ReportReceipt(report_id=row[0])
 
 
 async def _reach(services: Services, actor: int, other: int) -> None:

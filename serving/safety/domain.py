@@ -7,6 +7,7 @@ from serving.core.limits import RateLimit
 from serving.core.paging import Cursor, Limit
 from serving.core.services import App
 from serving.safety import actions
+from serving.safety.schemas import Blocks, ReportIn, ReportReceipt
 
 router = APIRouter(tags=["safety"])
 
@@ -29,17 +30,13 @@ async def unblock(user_id: Id, viewer: Viewer, app: App) -> None:
 
 
 @router.get("/blocks")
-async def list_blocks(
-    viewer: Viewer, app: App, limit: Limit = 50, cursor: Cursor = None
-) -> actions.Blocks:
+async def list_blocks(viewer: Viewer, app: App, limit: Limit = 50, cursor: Cursor = None) -> Blocks:
     """The people whom you have blocked, latest first."""
     return await actions.list_blocks(app, viewer, limit, cursor)
 
 
 @router.post("/users/{user_id}/report", status_code=201)
-async def report(
-    user_id: Id, complaint: actions.ReportIn, viewer: Viewer, app: App
-) -> actions.Receipt:
+async def report(user_id: Id, complaint: ReportIn, viewer: Viewer, app: App) -> ReportReceipt:
     """Tell the moderators, and block the person. They are never told who reported them."""
     await REPORTS.spend(app, viewer)
     return await actions.report(app, viewer, user_id, complaint)

@@ -2,9 +2,9 @@ import shutil
 
 import pytest
 
-from benchmarks.support import servers
 from infra.local.airflow import Airflow
 from infra.local.server import free_port
+from tests.support import servers
 
 
 @pytest.fixture(scope="package")

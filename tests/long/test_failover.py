@@ -7,9 +7,10 @@ from benchmarks import faults
 from infra.store import keys
 from infra.store.migrate import migrate
 from infra.store.postgres import connect
-from tests.support.api import eventually
-from tests.support.cluster import command
-from tests.support.replicas import on_cluster, replicated_postgres, replicated_redis
+from tests.support.cluster import command, with_redis
+from tests.support.replicas import replicated_postgres, replicated_redis
+from tests.support.servers import kill
+from tests.support.waiting import eventually
 
 pytestmark = pytest.mark.long
 
@@ -28,10 +29,10 @@ def test_redis_cluster_fails_over(settings, tmp_path):
 
         def fail_over(deployment):
             eventually(lambda: command(replica, "KEYS", keys.pair("*", "*")), 60)
-            faults.kill(nodes[0])  # the very node that the URL names
+            kill(nodes[0])  # the very node that the URL names
             eventually(lambda: command(replica, "ROLE")[0] == b"master", 60)
 
-        assert_survives(on_cluster(settings, nodes), "fail Redis over", fail_over)
+        assert_survives(with_redis(settings, nodes), "fail Redis over", fail_over)
         assert command(replica, "INFO", "commandstats")["cmdstat_eval"]["calls"] > 100
 
 
@@ -42,7 +43,7 @@ def test_a_synchronous_standby_is_promoted(settings, tmp_path):
             migrate(db)
 
         def promote(deployment):
-            faults.kill(primary)
+            kill(primary)
             with psycopg.connect(standby.url, autocommit=True) as db:
                 assert db.execute("SELECT count(*) > 0 FROM swipes").fetchone() == (True,)
                 assert db.execute("SELECT pg_promote()").fetchone() == (True,)

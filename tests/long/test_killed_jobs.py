@@ -3,15 +3,15 @@ import subprocess
 import psutil
 import pytest
 
-from benchmarks.support.servers import environment
 from spark_jobs.behaviour import BEHAVIOUR
 from spark_jobs.lake import Lake
 from spark_jobs.names import DECK_JOBS
 from spark_jobs.pipeline import run_jobs
 from spark_jobs.tables import DECKS, PROFILES, SEEN, SWIPES
-from tests.support.api import eventually
 from tests.support.commands import COMMAND
+from tests.support.servers import environment
 from tests.support.town import loaded_decks, populate, running_job
+from tests.support.waiting import eventually
 
 pytestmark = pytest.mark.long
 

@@ -11,18 +11,17 @@ from pathlib import Path
 import pytest
 from uv import find_uv_bin
 
-from benchmarks.support.servers import environment
 from infra.deploy import package
 from infra.store.decks import Deck
 from spark_jobs.names import DECK_JOBS
 from spark_jobs.pipeline import run_jobs
 from tests.support.airflow import run_dag
-from tests.support.api import eventually
-from tests.support.cluster import command, redis_servers
-from tests.support.replicas import on_cluster
+from tests.support.cluster import command, redis_servers, with_redis
 from tests.support.s3 import s3_server
+from tests.support.servers import environment
 from tests.support.standalone import kill_tree, spark_cluster, spark_environment
 from tests.support.town import loaded_decks, populate, running_job
+from tests.support.waiting import eventually
 
 pytestmark = [pytest.mark.long, pytest.mark.timeout(1800)]
 
@@ -88,7 +87,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_decks_of_local_mode(settings, d
         redis_servers(folder("redis"), cluster=True) as nodes,
         spark_cluster(folder("spark")) as (master, workers),
     ):
-        remote = on_cluster(settings, nodes)
+        remote = with_redis(settings, nodes)
         remote = remote.model_copy(update={"lake_url": f"s3a://{s3.bucket}/lake"})
         package.build(remote, built := folder("package") / "built")
         worker_environment = {

@@ -7,12 +7,12 @@ import httpx
 import psutil
 import pytest
 
-from benchmarks.support.servers import environment
 from infra import tokens
 from infra.store import registry
 from infra.store.decks import Deck
 from tests.support import commands
 from tests.support.api import serve
+from tests.support.servers import environment
 from tests.support.town import cards_of, loaded_decks, populate
 
 pytestmark = [pytest.mark.long, pytest.mark.timeout(1500)]

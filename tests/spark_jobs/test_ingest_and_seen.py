@@ -5,7 +5,6 @@ import numpy as np
 from features import bloom
 from features.ragged import Ragged
 from features.vocabulary import Decision
-from infra.store.postgres import connect
 from spark_jobs.pipeline import run_jobs
 from spark_jobs.tables import BLOCKS, PROFILE_HISTORY, PROFILES, SEEN, SWIPES
 
@@ -22,15 +21,13 @@ def undo(db, swiper, target):
     )
 
 
-def test_ingest_copies_each_change_once_and_refills_a_lost_lake(settings, db, world, lake):
+def test_ingest_copies_each_change_once_and_refills_a_lost_lake(settings, db, world, lake, stage):
     ann, bob, cat = world.person(interests=["jazz"]), world.person(), world.person()
     world.swipe(ann, bob)
     db.execute("SELECT block(%s, %s)", [cat.id, ann.id])
-    with connect(settings) as slow, slow.transaction():
-        slow.execute(
-            "INSERT INTO swipes (swiper, target, decision) VALUES (%s, %s, 1)", [bob.id, cat.id]
-        )
-        counts = run_jobs(settings, ["ingest"])
+    slow = stage.hold_swipe(bob, cat, Decision.PASS)
+    counts = run_jobs(settings, ["ingest"])
+    slow.commit()
     assert counts["ingest"] == {"swipes": 1, "blocks": 1, "profiles": 3}
 
     undo(db, ann, bob)

@@ -7,16 +7,15 @@ from features.vocabulary import Decision
 from infra.errors import MatchdeckError
 from infra.store import keys
 from infra.store.cursor import advance, open_window
-from infra.store.postgres import connect
 from spark_jobs import maintain
 from spark_jobs.job import Options, lake_lease, start_job
 from spark_jobs.pipeline import run_jobs
 from spark_jobs.tables import SWIPES
 from tests.support import decks, traces
-from tests.support.api import eventually, serve
+from tests.support.api import serve
 from tests.support.life import DEVICE, PRIVATE, live_fully
 from tests.support.photos import upload
-from tests.support.world import World
+from tests.support.waiting import eventually
 
 LONG_AGO = datetime.now(UTC) - timedelta(days=400)
 
@@ -87,13 +86,13 @@ def test_what_is_kept_for_safety_ends_with_its_retention(api, settings, world, s
     eventually(lambda: not list(settings.home.glob("photos/**/*.jpg")))
 
 
-def test_an_erasure_waits_for_a_transaction_that_began_before_it(settings, world, spark):
+def test_an_erasure_waits_for_a_transaction_that_began_before_it(settings, world, spark, stage):
     ada, bob = world.person(), world.person()
-    with connect(settings) as slow, slow.transaction():
-        World(settings, slow).swipe(bob, ada, Decision.PASS)
-        with serve(settings, worker=False) as api:
-            api.delete("/profile", headers=ada.headers)
-        assert run_jobs(settings, ["maintain"])["maintain"]["erasures_left"] == 1
+    slow = stage.hold_swipe(bob, ada, Decision.PASS)
+    with serve(settings, worker=False) as api:
+        api.delete("/profile", headers=ada.headers)
+    assert run_jobs(settings, ["maintain"])["maintain"]["erasures_left"] == 1
+    slow.commit()
     assert run_jobs(settings, ["maintain"])["maintain"]["erased"] == 1
     assert traces.in_postgres(world.db, traces.forms(ada.id)) == set()
 

@@ -13,8 +13,7 @@ from tests.support.globe import AWKWARD_PLACES, travel
 def census_of(places, people, radii):
     positions = sorted({geo.snap(*place) for place in places})
     cell, _, lat, lon = (np.array(column) for column in zip(*positions, strict=True))
-    lat, lon = np.radians([lat, lon])
-    point = np.column_stack([np.cos(lat) * np.cos(lon), np.cos(lat) * np.sin(lon), np.sin(lat)])
+    point = np.column_stack(list(geo.on_sphere(lat, lon).values()))
     people, radii = np.resize(people, len(cell)), np.resize(radii, len(cell))
     reaching = (radii >= np.arange(162)[:, None]).mean(axis=1)
     return Census(cell, point * EARTH_RADIUS_KM, people, people, radii, reaching, 1), positions

@@ -12,9 +12,6 @@ from features.ledger import Ledger
 from features.ragged import Ragged
 from infra.store import registry
 from infra.store.postgres import connect
-from matchdeck.demo import history, population, seeding
-from matchdeck.demo.tastes import Tastes
-from matchdeck.importing.swipes import import_swipes
 from models import examples
 from models.model import Model
 from spark_jobs import tracking, train, training_set
@@ -25,16 +22,16 @@ from spark_jobs.lake import Lake
 from spark_jobs.pipeline import run_jobs
 from tests.support import daters
 from tests.support.crowd import random_model
+from tests.support.town import populate
 
 YEAR = timedelta(days=365)
 
 
 @pytest.fixture(scope="module")
 def trained(spark, new_installation, tmp_path_factory):
-    settings, people = new_installation(), population.generate(300, place="Paris")
+    settings = new_installation()
     with connect(settings) as db, pytest.MonkeyPatch.context() as patch:
-        seeding.load_people(db, people)
-        import_swipes(db, history.generate(Tastes(people), per_person=30, days=14))
+        populate(db, 300, days=14)
         patch.setenv("MLFLOW_TRACKING_URI", tmp_path_factory.mktemp("mlflow").as_uri())
         counts = run_jobs(settings, ["train"])["train"]
         yield settings, db, Lake(spark, settings), counts

@@ -1,22 +1,13 @@
-"""The API on a real socket, in a thread of the test's process."""
+"""The API on a real socket, in a thread of the test's process, and its conventions."""
 
 import threading
-import time
 from contextlib import contextmanager
 
 import httpx
 import uvicorn
 
 from serving.app import PREFIX, create_app
-
-
-def eventually(check, seconds=10):
-    """Wait until `check()` is true, and return what it gave."""
-    deadline = time.monotonic() + seconds
-    while not (result := check()):
-        assert time.monotonic() < deadline, f"still {result!r} after {seconds} s"
-        time.sleep(0.01)
-    return result
+from tests.support.waiting import eventually
 
 
 @contextmanager
@@ -34,3 +25,23 @@ def serve(settings, *, worker=True):
     finally:
         server.should_exit = True
         thread.join()
+
+
+def bearer(token):
+    return {"Authorization": f"Bearer {token}"}
+
+
+def problem(reply):
+    assert reply.headers["content-type"] == "application/problem+json"
+    return reply.status_code, reply.json()["code"]
+
+
+def read_all(api, path, name, headers):
+    """A whole list, read two entries at a time."""
+    entries, query = [], {"limit": 2}
+    while True:
+        reply = api.get(path, params=query, headers=headers).json()
+        entries += reply[name]
+        if reply["next_cursor"] is None:
+            return entries
+        query["cursor"] = reply["next_cursor"]

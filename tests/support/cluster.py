@@ -6,7 +6,8 @@ import redis
 
 from infra.local.redis import Redis
 from infra.local.server import free_port
-from tests.support.api import eventually
+from tests.support.servers import kill
+from tests.support.waiting import eventually
 
 SLOTS = 16384
 
@@ -27,9 +28,8 @@ def command(server, *words):
         return client.execute_command(*words)
 
 
-def kill(server):
-    server.process().kill()
-    eventually(lambda: server.process() is None)
+def with_redis(settings, nodes):
+    return settings.model_copy(update={"redis_url": nodes[0].url, "redis_cluster": len(nodes) > 1})
 
 
 @contextmanager

@@ -3,18 +3,15 @@
 import subprocess
 import sys
 
-from benchmarks.support import servers
+from tests.support.servers import environment
 
 COMMAND = [sys.executable, "-m", "matchdeck"]
 
 
-def environment(settings):
-    return servers.environment(settings) | {"TERM": "xterm"}
-
-
 def start(settings, *arguments, command=COMMAND, **options):
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options
-    return subprocess.Popen([*command, *arguments], env=environment(settings), text=True, **pipes)
+    variables = environment(settings) | {"TERM": "xterm"}
+    return subprocess.Popen([*command, *arguments], env=variables, text=True, **pipes)
 
 
 def finish(process):

@@ -3,7 +3,7 @@
 import lightgbm
 import numpy as np
 
-from features import catalog
+from features import catalog, geo
 from features.people import People
 from models.model import Model
 
@@ -17,15 +17,13 @@ def packed(lists, dtype="<i8"):
 def crowd(count, seed=0, spread=0.3, **columns):
     """People within about `spread` degrees of Paris. `columns` replace the random ones."""
     rng = np.random.default_rng(seed)
-    lat, lon = np.radians(rng.normal([[48.85], [2.35]], spread / 2, (2, count)))
+    lat, lon = rng.normal([[48.85], [2.35]], spread / 2, (2, count))
     age = rng.integers(19, 50, count)
     random = {
         "id": rng.integers(10**18, 9 * 10**18, count),
         "version": np.ones(count, int),
         "cell": np.zeros(count, int),
-        "x": np.cos(lat) * np.cos(lon),
-        "y": np.cos(lat) * np.sin(lon),
-        "z": np.sin(lat),
+        **geo.on_sphere(lat, lon),
         "birth_day": (NOW / 86400 - (age + 0.5) * 365.25).astype(int),
         "gender": rng.choice([1, 2, 4], count, p=[0.45, 0.45, 0.1]),
         "interested_in": rng.integers(1, 8, count),

@@ -1,10 +1,10 @@
 """A walk through everything that the API keeps in Redis."""
 
 from infra.store import keys
-from tests.support.api import eventually
 from tests.support.chat import Side, expect, listening
 from tests.support.decks import ids, load, shown
 from tests.support.swiping import action, replay, swipe
+from tests.support.waiting import eventually
 
 
 def use_every_redis_feature(api, world, redis):

@@ -1,6 +1,7 @@
 """Signing up through the API."""
 
 from infra import tokens
+from tests.support.api import bearer
 from tests.support.world import PARIS, Person
 
 PREFERENCES = {
@@ -18,27 +19,8 @@ PROFILE = {
 }
 
 
-def bearer(token):
-    return {"Authorization": f"Bearer {token}"}
-
-
 def sign_up(api, settings, subject, **fields):
     token = tokens.issue(settings, subject)
     reply = api.put("/profile", json=PROFILE | fields, headers=bearer(token))
     assert reply.status_code == 200, reply.text
     return Person(int(reply.json()["user_id"]), subject, token)
-
-
-def problem(reply):
-    return reply.status_code, reply.json()["code"]
-
-
-def read_all(api, path, name, headers):
-    """A whole list, read two entries at a time."""
-    entries, query = [], {"limit": 2}
-    while True:
-        reply = api.get(path, params=query, headers=headers).json()
-        entries += reply[name]
-        if reply["next_cursor"] is None:
-            return entries
-        query["cursor"] = reply["next_cursor"]

@@ -6,12 +6,9 @@ from contextlib import ExitStack, contextmanager
 import psycopg
 
 from infra.local.postgres import Postgres
-from tests.support.api import eventually
-from tests.support.cluster import ClusterNode, command, kill, redis_servers
-
-
-def on_cluster(settings, nodes):
-    return settings.model_copy(update={"redis_url": nodes[0].url, "redis_cluster": True})
+from tests.support.cluster import ClusterNode, command, redis_servers
+from tests.support.servers import kill
+from tests.support.waiting import eventually
 
 
 @contextmanager

@@ -16,7 +16,7 @@ from obstore.exceptions import BaseError
 from obstore.store import S3Store
 
 from infra.local.programs import install
-from tests.support.api import eventually
+from tests.support.waiting import eventually
 
 
 @dataclass(frozen=True)

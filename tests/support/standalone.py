@@ -10,7 +10,7 @@ import psutil
 
 from infra.local.java import java_home, spark_home
 from infra.local.server import free_port
-from tests.support.api import eventually
+from tests.support.waiting import eventually
 
 
 def kill_tree(pid, frozen_for=0):

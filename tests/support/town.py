@@ -1,4 +1,4 @@
-"""A small synthetic population with a swipe history, and the decks that the batch gave it."""
+"""A synthetic population with a swipe history, and the decks that the batch gave it."""
 
 from infra.store import keys
 from infra.store.decks import Deck
@@ -9,10 +9,10 @@ from matchdeck.demo.tastes import Tastes
 from matchdeck.importing.swipes import import_swipes
 
 
-def populate(db, count=1000):
-    people = population.generate(count, place="Paris")
+def populate(db, count=1000, place="Paris", swipes_each=30, days=10):
+    people = population.generate(count, place=place)
     load_people(db, people)
-    import_swipes(db, history.generate(Tastes(people, 0), per_person=30, days=10))
+    import_swipes(db, history.generate(Tastes(people), per_person=swipes_each, days=days))
 
 
 def loaded_decks(settings):

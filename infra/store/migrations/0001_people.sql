@@ -66,6 +66,9 @@ CREATE TABLE profiles (
 
     version integer NOT NULL DEFAULT 1,  -- rises when the person needs a new deck
     revision bigint NOT NULL DEFAULT 1,  -- rises with every change
+    -- The revision that an import last wrote. While it is still the current one, nobody has
+    -- touched the profile since, and a corrected file may replace it.
+    imported_revision bigint,
     created_at timestamptz NOT NULL DEFAULT now(),
     last_active_at timestamptz NOT NULL DEFAULT now(),
     xid xid8 NOT NULL DEFAULT pg_current_xact_id()
@@ -104,3 +107,9 @@ CREATE TABLE blocks (
 CREATE INDEX blocks_by_blocked ON blocks (blocked, blocker);
 CREATE INDEX blocks_changes ON blocks (xid);
 CREATE TRIGGER stamp BEFORE UPDATE ON blocks FOR EACH ROW EXECUTE FUNCTION stamp_xid();
+
+-- A block works both ways: each person, with each other from whom one separates them.
+CREATE VIEW separated (person, other) AS
+SELECT blocker, blocked FROM blocks WHERE active
+UNION ALL
+SELECT blocked, blocker FROM blocks WHERE active;

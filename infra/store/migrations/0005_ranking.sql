@@ -31,8 +31,18 @@ CREATE UNIQUE INDEX experiments_one_at_a_time ON experiments ((true)) WHERE stop
 CREATE TABLE boosts (
     id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
     person bigint NOT NULL,
+    area bigint,  -- where they are, so that a deck read looks only at the boosts near it
     factor real NOT NULL CHECK (factor > 1),
     expires_at timestamptz NOT NULL
 );
 
 CREATE INDEX boosts_by_person ON boosts (person, expires_at);
+CREATE INDEX boosts_running ON boosts (area, expires_at);
+
+CREATE FUNCTION place_boost() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    NEW.area := (SELECT area FROM profiles WHERE id = NEW.person);
+    RETURN NEW;
+END $$;
+
+CREATE TRIGGER place BEFORE INSERT ON boosts FOR EACH ROW EXECUTE FUNCTION place_boost();

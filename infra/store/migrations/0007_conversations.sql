@@ -1,5 +1,4 @@
 -- Every writer of a conversation holds its row in `pairs` first, so they never cross.
-ALTER TABLE pairs ADD COLUMN last_seq integer NOT NULL DEFAULT 0;
 
 -- One row per message. Unique: (match_id, seq); (match_id, sender, client_msg_id).
 -- Messages outlast an unmatch, unreadable, so that a later report still has its evidence.
@@ -56,15 +55,6 @@ END $$;
 CREATE TRIGGER follow AFTER INSERT OR UPDATE OF state ON pairs
 FOR EACH ROW WHEN (NEW.state <> 'none') EXECUTE FUNCTION follow_pair();
 
--- An outbox row is delivered once its frame is published and its pushes are queued.
-ALTER TABLE outbox
-    ADD COLUMN seq integer,  -- of a `message` or a `read`
-    ADD COLUMN attempts integer NOT NULL DEFAULT 0,
-    ADD COLUMN due_at timestamptz NOT NULL DEFAULT clock_timestamp();  -- a lease moves it on
-
-CREATE INDEX outbox_due ON outbox (due_at) WHERE delivered_at IS NULL;
-CREATE INDEX outbox_delivered ON outbox (delivered_at) WHERE delivered_at IS NOT NULL;
-
 -- One row per push token. Unique: token.
 CREATE TABLE devices (
     token text PRIMARY KEY,
@@ -90,7 +80,7 @@ CREATE TABLE pushes (
     type text NOT NULL,
     platform text NOT NULL,
     token text NOT NULL,
-    history jsonb NOT NULL DEFAULT '[]'  -- {at, result} for each attempt
+    history jsonb NOT NULL DEFAULT '[]'  -- {at, outcome, reason} for each attempt
 );
 
 CREATE INDEX pushes_by_state ON pushes (state, platform, due_at);

@@ -34,6 +34,8 @@ CREATE TABLE candidates (
         INCLUDE (interested_in, max_distance_km, x, y, z, interest_bits)
 ) WITH (autovacuum_vacuum_scale_factor = 0.01, autovacuum_vacuum_insert_scale_factor = 0.01);
 
+CREATE INDEX candidates_arrivals ON candidates (area, listed_at);
+
 CREATE FUNCTION candidate(p profiles) RETURNS candidates LANGUAGE sql VOLATILE
 RETURN ROW(
     p.id, p.area, p.x, p.y, p.z, interest_bits(p.interest_codes), clock_timestamp(),
@@ -66,21 +68,3 @@ WHEN ((OLD.version, OLD.visible, OLD.area, OLD.birth_date)
 EXECUTE FUNCTION relist_candidate();
 
 CREATE TRIGGER unlist AFTER DELETE ON profiles FOR EACH ROW EXECUTE FUNCTION relist_candidate();
-
-INSERT INTO candidates SELECT c.* FROM profiles p, candidate(p) c WHERE p.visible;
-
-CREATE INDEX candidates_arrivals ON candidates (area, listed_at);
-CREATE INDEX swipes_undone ON swipes (swiper, swiped_at) WHERE decision = 0;
-CREATE INDEX swipes_supers ON swipes (target, swiped_at) WHERE decision = 3;
-
--- Where the boosted person is, so that a read looks only at the boosts near it.
-ALTER TABLE boosts ADD COLUMN area bigint;
-CREATE INDEX boosts_running ON boosts (area, expires_at);
-
-CREATE FUNCTION place_boost() RETURNS trigger LANGUAGE plpgsql AS $$
-BEGIN
-    NEW.area := (SELECT area FROM profiles WHERE id = NEW.person);
-    RETURN NEW;
-END $$;
-
-CREATE TRIGGER place BEFORE INSERT ON boosts FOR EACH ROW EXECUTE FUNCTION place_boost();

@@ -21,7 +21,7 @@ from infra.local.redis import Redis
 from infra.settings import Settings
 from infra.store.postgres import connect
 from infra.store.redis import connect_redis
-from tests.support.api import eventually
+from tests.support.waiting import eventually
 
 AWKWARD = Path("my dating app's state") / ("a long name, é " * 12).strip()
 

@@ -2,10 +2,9 @@
 
 import pytest
 
-from tests.support.api import eventually
-from tests.support.cluster import command, redis_servers
+from tests.support.cluster import command, redis_servers, with_redis
 from tests.support.journey import use_every_redis_feature
-from tests.support.replicas import on_cluster
+from tests.support.waiting import eventually
 
 
 @pytest.fixture
@@ -16,7 +15,7 @@ def nodes(tmp_path):
 
 @pytest.fixture
 def settings(settings, nodes):
-    return on_cluster(settings, nodes)
+    return with_redis(settings, nodes)
 
 
 def test_decks_swipes_sockets_and_erasure_work_across_slots(api, world, redis, nodes):

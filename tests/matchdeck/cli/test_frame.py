@@ -11,9 +11,9 @@ import pytest
 from infra.local.server import free_port
 from infra.settings import Settings
 from infra.store.postgres import connect
-from tests.support.api import eventually
 from tests.support.commands import failure, finish, run, start
 from tests.support.files import people_csv, swipes_csv, write
+from tests.support.waiting import eventually
 
 WAITING = """
     SELECT pid FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'

@@ -16,8 +16,8 @@ from infra.errors import MatchdeckError
 from infra.store import registry
 from matchdeck.cli.main import app
 from models import training
-from tests.support.commands import environment
 from tests.support.daters import history
+from tests.support.servers import environment
 
 
 @pytest.fixture(scope="module")

@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from infra.store.postgres import connect
-from tests.support.api import eventually
+from tests.support.waiting import eventually
 from tests.support.world import World
 
 TOP = '.card[data-depth="0"]:not(.leaving)'

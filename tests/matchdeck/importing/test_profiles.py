@@ -9,8 +9,8 @@ from infra import tokens
 from infra.errors import MatchdeckError
 from matchdeck.importing.profiles import import_profiles
 from matchdeck.importing.source import DEFAULTS, Options
+from tests.support.api import bearer
 from tests.support.files import PERSON, everything, people_csv, stored_people, write
-from tests.support.profiles import bearer
 
 
 @pytest.fixture

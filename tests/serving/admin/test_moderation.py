@@ -1,10 +1,11 @@
 import pytest
 
 from infra import tokens
-from tests.support.api import eventually
+from tests.support.api import bearer, problem, read_all
 from tests.support.chat import Side
 from tests.support.photos import fetch, upload
-from tests.support.profiles import PROFILE, bearer, problem, read_all, sign_up
+from tests.support.profiles import PROFILE, sign_up
+from tests.support.waiting import eventually
 
 BANNED = (403, "banned")
 

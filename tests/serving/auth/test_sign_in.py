@@ -16,8 +16,9 @@ from infra import tokens
 from infra.settings import Settings
 from matchdeck.cli.main import app
 from serving.auth import authenticator, provider
-from tests.support.api import eventually, serve
-from tests.support.profiles import PROFILE, bearer, problem
+from tests.support.api import bearer, problem, serve
+from tests.support.profiles import PROFILE
+from tests.support.waiting import eventually
 
 KEYS = {
     "old": ("RS256", rsa.generate_private_key(65537, 2048)),

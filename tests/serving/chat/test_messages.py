@@ -5,12 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from infra.store.postgres import connect
-from tests.support.api import eventually
 from tests.support.chat import Side, conversation
-
-WAITING = """SELECT count(*) FROM pg_stat_activity
-    WHERE datname = current_database() AND wait_event_type = 'Lock'"""
 
 
 def test_a_message_reaches_the_other_person(api, world):
@@ -49,13 +44,12 @@ def test_a_banned_sender_is_told_so(api, world):
     assert a.post().json()["code"] == "banned"
 
 
-def test_a_message_that_waits_for_a_block_does_not_land(api, world, settings):
+def test_a_message_that_waits_for_a_block_does_not_land_and_holds_up_no_other(api, world, stage):
     (a, b), (elsewhere, _) = conversation(api, world), conversation(api, world)
-    with ThreadPoolExecutor() as pool, connect(settings) as blocking, blocking.transaction():
-        blocking.execute("SELECT block(%s, %s)", [b.person.id, a.person.id])
-        reply = pool.submit(a.post)  # it sees an active match, and then meets the lock
-        eventually(lambda: world.value(WAITING))
-        assert elsewhere.say()["seq"] == 1
+    block = stage.hold("SELECT block(%s, %s)", b.person.id, a.person.id)
+    reply = stage.blocked(a.post)  # it sees an active match, and then meets the lock
+    assert elsewhere.say()["seq"] == 1
+    block.commit()
     assert reply.result().status_code == 404
     for rows in ("messages", "outbox WHERE type = 'message'"):
         assert world.value(f"SELECT array_agg(match_id) FROM {rows}") == [elsewhere.match]

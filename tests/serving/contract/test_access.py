@@ -8,8 +8,9 @@ from fastapi.routing import iter_route_contexts
 from infra import tokens
 from infra.settings import Settings
 from serving.app import PREFIX, create_app
+from tests.support.api import bearer, problem
 from tests.support.chat import close_code, listening, open_socket
-from tests.support.profiles import bearer, problem, sign_up
+from tests.support.profiles import sign_up
 from tests.support.routes import ROUTES, Access
 from tests.support.scene import Scene
 

@@ -5,14 +5,14 @@ from dataclasses import replace
 from types import SimpleNamespace
 
 import hypothesis
+import pytest
 from hypothesis import strategies as st
 
 from features import geo
 from features.vocabulary import Decision
 from serving.photos import links
-from tests.support import traces
+from tests.support import servers, traces
 from tests.support.chat import Side, expect, listening
-from tests.support.processes import serve_process
 from tests.support.profiles import PROFILE
 from tests.support.routes import POINT, ROUTES, TEXT, Access, keys_of
 from tests.support.scene import Scene
@@ -112,9 +112,9 @@ def test_a_pass_looks_like_no_swipe_at_all(api, world, redis, monkeypatch):
         assert swipe_on(passer, decision) == swipe_on(silent, decision)
 
 
-def test_logs_hold_no_tokens_positions_or_message_text(settings, world, capfd, monkeypatch):
-    monkeypatch.setenv("MATCHDECK_LOG_LEVEL", "debug")
-    with serve_process(settings) as api:
+@pytest.mark.settings(log_level="debug")
+def test_logs_hold_no_tokens_positions_or_message_text(settings, world):
+    with servers.api(settings) as server, server.client() as api:
         scene = Scene(api, world)
         with listening(api, scene.partner) as socket:
             for route in ROUTES[:-2]:
@@ -129,7 +129,7 @@ def test_logs_hold_no_tokens_positions_or_message_text(settings, world, capfd, m
         ]
         assert [reply.status_code for reply in failures] == [500, 500]
 
-    text = capfd.readouterr().err
+    text = server.log.read_text()
     assert "CheckViolation" in text
     centre = geo.snap(**POINT)
     secrets = [

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from schemathesis import GenerationMode, checks
 
 from infra import tokens
-from tests.support.profiles import bearer
+from tests.support.api import bearer
 from tests.support.routes import ROUTES
 from tests.support.scene import Scene
 

@@ -9,13 +9,9 @@ from serving.app import create_app
 from serving.core import bodies
 from serving.core.problems import Invalid
 from serving.swipes import likes
+from tests.support.api import problem
 
 PROBLEM = "application/problem+json"
-
-
-def problem(reply):
-    assert reply.headers["content-type"] == PROBLEM
-    return reply.status_code, reply.json()["code"]
 
 
 @given(depth=st.integers(1, 2 * bodies.MAX_DEPTH), text=st.text('[]{}"\\x', max_size=80))

@@ -2,15 +2,14 @@
 
 import socket
 
-import httpx
 import psutil
 import pytest
 
-from benchmarks.support import servers
 from infra.errors import MatchdeckError
 from serving.server import run
-from tests.support.api import eventually
+from tests.support import servers
 from tests.support.swiping import state, swipe
+from tests.support.waiting import eventually
 
 
 def started_children(server):
@@ -25,8 +24,7 @@ def test_metrics_add_up_over_processes_and_logs_hold_no_query(settings, world, d
     db.execute("UPDATE outbox SET created_at = now() - interval '1 hour'")
     with servers.api(settings, "--workers", "2", "--no-worker") as server:
         eventually(lambda: started_children(server) == 2, 60)
-        url, once = f"{server.url}/api/v1", {"Connection": "close"}
-        with httpx.Client(base_url=url, headers=once, timeout=30) as api:
+        with server.client(headers={"Connection": "close"}) as api:
             for person in people[1:]:
                 swipe(api, person, people[0], "pass").raise_for_status()
             api.get("/deck?lat=48.8123&lon=2.3123", headers=people[0].headers)
@@ -48,7 +46,7 @@ def test_the_worker_runs_alone_and_can_be_scraped(settings, world, db):
     with servers.worker(settings) as worker:
         eventually(lambda: worker.metric("matchdeck_reconciled_matches_total") == 1, 30)
         assert state(db, ann, bob) == "active"
-        with httpx.Client(base_url=f"{worker.url}/api/v1") as api:
+        with worker.client() as api:
             assert swipe(api, ann, bob).status_code == 404
 
 

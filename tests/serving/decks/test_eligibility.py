@@ -1,6 +1,5 @@
 """The SQL predicate, in the gate and in the live query, is the twin of features.eligibility."""
 
-import math
 from datetime import UTC, date, datetime, time, timedelta
 from itertools import pairwise
 
@@ -14,18 +13,9 @@ from serving.core import arrays
 from serving.decks import search
 from serving.decks.sql import SQL
 from tests.support.decks import crowd
+from tests.support.globe import AWKWARD_PLACES, travel
 
-PLACES = [(48.86, 2.35), (-16.8, 180), (90, 0), (-90, 0), (64.7, 10.5), (0, 0)]
 DAYS = [date(2027, 2, 28), date(2027, 3, 1), date(2028, 2, 28), date(2028, 2, 29), date(2028, 1, 1)]
-
-
-def away(place, km, bearing):
-    lat, lon, arc = *map(math.radians, place), km / geo.EARTH_RADIUS_KM
-    up = np.array([math.cos(lat) * math.cos(lon), math.cos(lat) * math.sin(lon), math.sin(lat)])
-    east = np.array([-math.sin(lon), math.cos(lon), 0])
-    along = math.cos(bearing) * np.cross(up, east) + math.sin(bearing) * east
-    x, y, z = math.cos(arc) * up + math.sin(arc) * along
-    return math.degrees(math.atan2(z, math.hypot(x, y))), math.degrees(math.atan2(y, x))
 
 
 def populate(world, place, reach, today, rng):
@@ -34,7 +24,7 @@ def populate(world, place, reach, today, rng):
         around = date(today.year - int(rng.integers(24, 29)), today.month, min(today.day, 28))
         world.person(
             str(rng.choice(["woman", "man", "nonbinary"])),
-            at=away(place, rng.uniform(0, reach), rng.uniform(0, 7)),
+            at=travel(place, rng.uniform(0, reach), rng.uniform(0, 7)),
             birth_date=around + timedelta(int(rng.integers(-1, 3))),
             interested_in=int(rng.choice([7, 7, rng.integers(1, 8)])),
             age_min=int(rng.integers(22, 26)),
@@ -46,7 +36,7 @@ def populate(world, place, reach, today, rng):
 
 
 @given(
-    place=st.sampled_from(PLACES),
+    place=st.sampled_from([*AWKWARD_PLACES, (0, 0)]),
     reach=st.sampled_from([2, 5, 40, 160]),
     today=st.sampled_from(DAYS),
     seed=st.integers(0, 2**32),

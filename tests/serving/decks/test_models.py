@@ -9,9 +9,10 @@ import pytest
 from infra.store import registry
 from models.model import Model
 from serving.decks import rankers
-from tests.support.api import eventually, serve
+from tests.support.api import serve
 from tests.support.crowd import random_model
 from tests.support.decks import Counted, crowd, load, shown, stored
+from tests.support.waiting import eventually
 
 
 @pytest.fixture(scope="module")

@@ -6,8 +6,9 @@ from features.vocabulary import Decision
 from infra.store import keys
 from infra.store.redis import connect_redis
 from tests.support.api import serve
-from tests.support.cluster import kill, redis_servers
+from tests.support.cluster import redis_servers, with_redis
 from tests.support.decks import Counted, crowd, load, shown
+from tests.support.servers import kill
 
 
 def test_decks_come_while_redis_is_down(world, settings):
@@ -25,7 +26,7 @@ def test_decks_come_while_redis_is_down(world, settings):
 def test_decks_live_in_a_cluster_and_outlive_it(world, settings, tmp_path):
     people = crowd(world, 12)
     with redis_servers(tmp_path, cluster=True) as nodes:
-        settings = settings.model_copy(update={"redis_url": nodes[0].url, "redis_cluster": True})
+        settings = with_redis(settings, nodes)
         with serve(settings, worker=False) as api, connect_redis(settings) as redis:
             load(redis, settings, people[0], people[1:])
             assert shown(api, people[0], limit=3) == [person.id for person in people[1:4]]

@@ -9,8 +9,8 @@ from features.vocabulary import Decision, Source
 from infra.store import keys
 from infra.store.served import Served
 from serving.decks import shelf
-from tests.support.api import eventually
 from tests.support.decks import Counted, crowd, ids, load, read, shown, stored
+from tests.support.waiting import eventually
 
 LYON = (45.764, 4.8357)
 

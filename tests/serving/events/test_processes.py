@@ -6,10 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from infra.store.postgres import connect
-from tests.support.api import eventually
+from tests.support import servers
 from tests.support.chat import Side, drained, expect, listening, receive
-from tests.support.processes import serve_process
 from tests.support.swiping import swipe
+from tests.support.waiting import eventually
 from tests.support.world import World
 
 
@@ -18,8 +18,10 @@ def site(new_installation):
     settings = new_installation()
     with (
         connect(settings) as db,
-        serve_process(settings) as east,
-        serve_process(settings, "--no-worker") as west,
+        servers.api(settings) as working,
+        servers.api(settings, "--no-worker") as bare,
+        working.client() as east,
+        bare.client() as west,
     ):
         yield World(settings, db), east, west
 

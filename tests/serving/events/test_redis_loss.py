@@ -5,16 +5,13 @@ import pytest
 
 from serving.core.services import open_services
 from serving.events import hub
-from tests.support.api import eventually, serve
+from tests.support.api import serve
 from tests.support.chat import close_code, conversation, drained, expect, listening, open_socket
-from tests.support.cluster import kill, redis_servers
+from tests.support.cluster import redis_servers, with_redis
+from tests.support.servers import kill
+from tests.support.waiting import eventually
 
 POSTPONED = "SELECT count(*) FROM outbox WHERE attempts > 1 AND delivered_at IS NULL"
-
-
-def with_redis(settings, servers):
-    changes = {"redis_url": servers[0].url, "redis_cluster": len(servers) > 1}
-    return settings.model_copy(update=changes)
 
 
 @pytest.mark.parametrize("cluster", [False, True], ids=["single", "cluster"])

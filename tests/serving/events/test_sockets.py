@@ -10,7 +10,6 @@ from infra.store import keys
 from serving.events import session
 from serving.events.hub import SOCKETS_PER_PERSON
 from serving.events.listener import Close
-from tests.support.api import eventually
 from tests.support.chat import (
     close_code,
     conversation,
@@ -20,6 +19,7 @@ from tests.support.chat import (
     open_socket,
     receive,
 )
+from tests.support.waiting import eventually
 
 
 def typing(match):

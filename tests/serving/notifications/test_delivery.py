@@ -9,9 +9,10 @@ from psycopg.rows import namedtuple_row
 from psycopg.types.json import Jsonb
 
 from serving.notifications import apns, pusher
-from tests.support.api import eventually, serve
+from tests.support.api import serve
 from tests.support.chat import Side, drained
 from tests.support.push import apns_error, fcm_error
+from tests.support.waiting import eventually
 
 QUICK = timedelta(milliseconds=50)
 

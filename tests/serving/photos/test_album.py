@@ -9,10 +9,10 @@ from PIL import Image
 from infra.store import photos
 from serving.photos import links
 from serving.photos.album import MAX_PHOTOS
-from tests.support.api import eventually, serve
+from tests.support.api import problem, serve
 from tests.support.photos import encode, fetch, upload
-from tests.support.profiles import problem
 from tests.support.s3 import s3_server
+from tests.support.waiting import eventually
 
 
 def stored(settings):

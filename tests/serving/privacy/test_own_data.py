@@ -6,9 +6,10 @@ from infra import tokens
 from infra.store import keys
 from serving.privacy.export import Export
 from tests.support import traces
-from tests.support.api import eventually, serve
+from tests.support.api import bearer, problem, serve
 from tests.support.life import DEVICE, PRIVATE, live_fully
-from tests.support.profiles import bearer, problem, sign_up
+from tests.support.profiles import sign_up
+from tests.support.waiting import eventually
 
 
 def export(api, person):

@@ -7,7 +7,8 @@ from features import geo
 from infra import profile_rules as rules
 from infra import tokens
 from serving.profiles.routes import EDITS
-from tests.support.profiles import PREFERENCES, PROFILE, bearer, problem, sign_up
+from tests.support.api import bearer, problem
+from tests.support.profiles import PREFERENCES, PROFILE, sign_up
 from tests.support.world import PARIS
 
 BERLIN = {"lat": 52.52, "lon": 13.405}

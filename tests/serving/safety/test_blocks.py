@@ -1,7 +1,7 @@
 from types import SimpleNamespace
 
+from tests.support.api import problem, read_all
 from tests.support.chat import Side
-from tests.support.profiles import problem, read_all
 
 SPAM = {"reason": "spam"}
 

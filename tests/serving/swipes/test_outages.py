@@ -4,13 +4,11 @@ import asyncio
 import signal
 from contextlib import contextmanager
 
-import httpx
 import psutil
 import pytest
 from prometheus_client import REGISTRY
 
 from benchmarks import faults
-from benchmarks.support import servers
 from benchmarks.support.audit import audit
 from benchmarks.support.swipers import Sent
 from features.vocabulary import Decision
@@ -23,12 +21,13 @@ from serving.core.problems import Unavailable
 from serving.swipes import groups, scripts
 from serving.swipes.groups import Groups
 from serving.swipes.swipe import Swipe
-from tests.support.api import eventually, serve
-from tests.support.cluster import command, kill, redis_servers
+from tests.support import servers
+from tests.support.api import serve
+from tests.support.cluster import command, redis_servers, with_redis
+from tests.support.servers import kill
 from tests.support.swiping import action, replay, state, stored, swipe, with_services
+from tests.support.waiting import eventually
 from tests.support.world import World
-
-INSERT = "INSERT INTO swipes (swiper, target, decision) VALUES (%s, %s, 2)"
 
 
 def metric(name):
@@ -67,12 +66,12 @@ def test_swipes_and_matches_go_on_without_redis(settings, stage, world, db, tmp_
     ann, bob = world.person(), world.person()
     with (
         redis_servers(tmp_path, cluster=False) as (server,),
-        serve(settings.model_copy(update={"redis_url": server.url})) as api,
+        serve(with_redis(settings, [server])) as api,
     ):
         eventually(lambda: uses_redis(api, world), 30)
         with outage(server):
             assert not uses_redis(api, world)
-            unseen = stage.hold(INSERT, ann.id, bob.id)
+            unseen = stage.hold_swipe(ann, bob)
             assert not swipe(api, bob, ann).json()["matched"]
             unseen.commit()
             eventually(lambda: state(db, ann, bob) == "active")
@@ -90,11 +89,11 @@ def test_a_slow_redis_is_soon_left_alone(settings, redis, monkeypatch):
     assert 1 <= redis.dbsize() <= scripts.SLOW_TRIPS
 
 
+@pytest.mark.settings(swipes_per_minute=100)
 def test_redis_cluster(settings, world, db, tmp_path):
     ann, *others = (world.person() for _ in range(30))
     with redis_servers(tmp_path, cluster=True) as nodes:
-        changes = {"redis_url": nodes[0].url, "redis_cluster": True, "swipes_per_minute": 100}
-        settings = settings.model_copy(update=changes)
+        settings = with_redis(settings, nodes)
         with serve(settings, worker=False) as api, connect_redis(settings) as redis:
             eventually(lambda: uses_redis(api, world), 30)
             redis.hset(keys.served(ann.id), str(others[0].id), Served(7, 1, 2, 3).encode())
@@ -111,7 +110,7 @@ def test_postgres_down_gives_503_and_recovers_with_no_restart():
         with connect(settings) as db:
             ann, bob = (world := World(settings, db)).person(), world.person()
         swipe(api, ann, bob)
-        faults.kill(Postgres(settings.home))
+        kill(Postgres(settings.home))
         for reply in (swipe(api, bob, ann), api.get(api.base_url.join("/readyz"))):
             assert (reply.status_code, reply.headers["Retry-After"]) == (503, "1")
         assert api.get(api.base_url.join("/healthz")).status_code == 200
@@ -133,7 +132,7 @@ def test_connections_dropped_while_idle_fail_no_swipe(bare_api, world, db, monke
 
 def test_a_commit_that_hangs_gives_503_and_holds_up_nobody(bare_api, stage, world, monkeypatch):
     ann, bob = world.person(), world.person()
-    stage.hold(INSERT, ann.id, bob.id)
+    stage.hold_swipe(ann, bob)
     monkeypatch.setattr(groups, "DEADLINE_SECONDS", 1)
     for _ in range(groups.MAX_IN_FLIGHT + 1):
         assert swipe(bare_api, ann, bob).status_code == 503
@@ -173,8 +172,8 @@ def is_listening(server):
 
 def test_sigterm_finishes_the_swipes_in_flight(settings, stage, world, db):
     ann, bob = world.person(), world.person()
-    with servers.api(settings) as server, httpx.Client(base_url=f"{server.url}/api/v1") as api:
-        rival = stage.hold(INSERT, ann.id, bob.id)
+    with servers.api(settings) as server, server.client() as api:
+        rival = stage.hold_swipe(ann, bob)
         reply = stage.blocked(swipe, api, ann, bob, "pass")
         server.process.terminate()
         eventually(lambda: not is_listening(server))

@@ -19,7 +19,6 @@ from tests.support.swiping import (
 )
 
 MATCH = "SELECT make_match(%s, %s)"
-INSERT = "INSERT INTO swipes (swiper, target, decision) VALUES (%s, %s, %s)"
 RIVALS = {
     "block": "SELECT block(%s, %s)",
     "undo": "SELECT refusal FROM undo_swipe(%s, %s, NULL)",
@@ -86,7 +85,7 @@ def test_two_upserts_make_one_match(stage, world, db, couple):
 
 def test_likes_that_cannot_see_each_other_meet_in_redis(settings, stage, world):
     ann, bob = world.person(), world.person()
-    unseen = stage.hold(INSERT, ann.id, bob.id, 2)
+    unseen = stage.hold_swipe(ann, bob)
     (his,) = record(settings, Swipe(bob.id, ann.id, 2, None))
     unseen.commit()
     assert not his.liked_back
@@ -163,7 +162,7 @@ def test_a_new_swipe_after_an_undo_is_kept_and_seen_by_the_cursor(settings, db, 
 
 def test_a_swipe_that_waited_for_its_rival_reports_the_rivals_decision(settings, stage, world):
     ann, bob = world.person(), world.person()
-    first = stage.hold(INSERT, ann.id, bob.id, 1)
+    first = stage.hold_swipe(ann, bob, Decision.PASS)
     second = stage.blocked(record, settings, Swipe(ann.id, bob.id, 2, None))
     first.commit()
     assert second.result()[0].decision == Decision.PASS
@@ -178,7 +177,7 @@ def test_groups_in_opposite_orders_do_not_deadlock(settings, stage, world, over_
             world.swipe(ann, person, Decision.UNDONE)
         middle = stage.hold("SELECT FROM swipes WHERE target = %s FOR UPDATE", people[1].id)
     else:
-        middle = stage.hold(INSERT, ann.id, people[1].id, 1)
+        middle = stage.hold_swipe(ann, people[1], Decision.PASS)
     # Taken as they come, each group would hold one end and then want the other.
     groups = [
         stage.blocked(record, settings, *(Swipe(ann.id, p.id, decision, None) for p in order))

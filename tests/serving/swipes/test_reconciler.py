@@ -1,9 +1,8 @@
 from serving.swipes import reconciler
 from serving.swipes.reconciler import IMPORTED, LIVE
-from tests.support.api import eventually, serve
+from tests.support.api import serve
 from tests.support.swiping import reconcile, state, told
-
-INSERT = "INSERT INTO swipes (swiper, target, decision) VALUES (%s, %s, 2)"
+from tests.support.waiting import eventually
 
 
 def like_each_other(world, **columns):
@@ -16,7 +15,7 @@ def like_each_other(world, **columns):
 def test_a_like_that_commits_late_is_neither_lost_nor_waited_for(settings, stage, world, db):
     ann, bob = world.person(), world.person()
     reconcile(settings)
-    slow = stage.hold(INSERT, ann.id, bob.id)
+    slow = stage.hold_swipe(ann, bob)
     world.swipe(bob, ann)
     quick = like_each_other(world)
     reconcile(settings)

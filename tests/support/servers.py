@@ -11,16 +11,18 @@ from pathlib import Path
 from typing import Any, Self
 
 import httpx
+import psutil
 
 from infra.local import stack
-from infra.local.server import free_port
+from infra.local.server import Server, free_port
 from infra.settings import PREFIX, Settings, as_text
+from tests.support.waiting import eventually
 
 
 @contextmanager
 def installation(home: Path | None = None, **overrides: Any) -> Iterator[Settings]:
     """Embedded stores, never those of the environment. Give a `home` to keep their data."""
-    with tempfile.TemporaryDirectory(prefix="matchdeck-benchmark-") as temporary:
+    with tempfile.TemporaryDirectory(prefix="matchdeck-") as temporary:
         stores = {"postgres_url": "", "redis_url": "", "redis_cluster": False}
         idle = Settings(**{"home": home or Path(temporary), **stores, **overrides})
         try:
@@ -34,6 +36,16 @@ def environment(settings: Settings) -> dict[str, str]:
     values = settings.model_dump(mode="json", exclude_defaults=True)
     inherited = {name: value for name, value in os.environ.items() if not name.startswith(PREFIX)}
     return inherited | {f"{PREFIX}{name}".upper(): as_text(value) for name, value in values.items()}
+
+
+def kill(server: Server) -> None:
+    """SIGKILL a store and all of its children."""
+    leader = server.process()
+    assert leader, f"{server.name} is not running"
+    for process in (leader, *leader.children(recursive=True)):
+        with suppress(psutil.NoSuchProcess):
+            process.kill()
+    eventually(lambda: server.process() is None, 60)
 
 
 class Service:
@@ -68,6 +80,10 @@ class Service:
         self.process.terminate()
         self.process.wait()
 
+    def client(self, **options: Any) -> httpx.Client:
+        """Its paths are relative to /api/v1."""
+        return httpx.Client(base_url=f"{self.url}/api/v1", timeout=60, trust_env=False, **options)
+
     def metric(self, name: str) -> float:
         """The sum of a metric's samples, over all labels."""
         lines = httpx.get(f"{self.url}/metrics", trust_env=False).text.splitlines()
@@ -83,7 +99,6 @@ class Service:
 
 
 def api(settings: Settings, *arguments: str) -> Service:
-    """`with api(settings, "--no-worker") as server`; routes are under `server.url` + /api/v1."""
     return Service(settings, "matchdeck", "serve", *arguments)
 
 
