@@ -58,16 +58,16 @@ def update(job: Job) -> None:
         swipes, before = swipes.where(F.col("day") >= first), _morning_of(job, first)
     else:
         return
-    with (
-        kept(before),
-        kept(replay(swipes, before)) as days,
-        kept(_preferring(_last_evening(days), before)) as now,
-    ):
-        published = lake.read(BEHAVIOUR) if first and not job.days else lake.empty(BEHAVIOUR)
-        publish(job.settings, now.join(published, ["id", "behaviour"], "left_anti"), "behaviour")
-        lake.overwrite(BEHAVIOUR_DAYS, days, where=f"day >= '{first}'" if first else None)
-        note = {"tables": _identities(job), "batch": lake.versions_read[SWIPES.name]}
-        lake.overwrite(BEHAVIOUR, now, note=note)
+    with kept(before):
+        replayed = f"day >= '{first}'" if first else None
+        lake.overwrite(BEHAVIOUR_DAYS, replay(swipes, before), where=replayed)
+        days = lake.read(BEHAVIOUR_DAYS).where(replayed or F.lit(True))
+        with kept(_preferring(_last_evening(days), before)) as now:
+            published = lake.read(BEHAVIOUR) if first and not job.days else lake.empty(BEHAVIOUR)
+            changed = now.join(published, ["id", "behaviour"], "left_anti")
+            publish(job.settings, changed, "behaviour")
+            note = {"tables": _identities(job), "batch": lake.versions_read[SWIPES.name]}
+            lake.overwrite(BEHAVIOUR, now, note=note)
     job.counts["behaviour_from"] = str(first or "the start")
 
 

@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 from infra.errors import MatchdeckError
+from infra.settings import Settings
 from infra.store import erasure
 from infra.store.erasure_redis import erase_from_redis
 from infra.store.postgres import load_queries
@@ -30,15 +31,20 @@ RETENTION_CHECK = "spark.databricks.delta.retentionDurationCheck.enabled"
 def run(job: Job) -> None:
     people = erasure.pending(job.db)
     ((listed_at,),) = job.db.execute(SQL["now"]).fetchall()
-    _tidy_lake(job, people)
-    job.counts["erased"] = 0
-    if people:
-        with connect_redis(job.settings) as redis:
-            erase_from_redis(redis, people)
-        job.counts["erased"] = erasure.finish(job.db, people, deleted_by=listed_at)
+    with ThreadPoolExecutor(1) as meanwhile:  # the driver has little to do while Spark works
+        redis_pass = meanwhile.submit(_clean_redis, job.settings, people)
+        _tidy_lake(job, people)
+        redis_pass.result()
+    job.counts["erased"] = erasure.finish(job.db, people, deleted_by=listed_at) if people else 0
     job.counts["erasures_left"] = len(people) - job.counts["erased"]
     prune(job)
     job.counts["passes"] = drop_old_passes(job)
+
+
+def _clean_redis(settings: Settings, people: Sequence[int]) -> None:
+    if people:
+        with connect_redis(settings) as redis:
+            erase_from_redis(redis, people)
 
 
 def _tidy_lake(job: Job, people: Sequence[int]) -> None:

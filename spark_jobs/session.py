@@ -18,6 +18,8 @@ EVERYWHERE = {
     "spark.sql.session.timeZone": "UTC",
     "spark.sql.parquet.outputTimestampType": "TIMESTAMP_MICROS",
     "spark.sql.debug.maxToStringFields": "200",
+    # Or each vacuum is two commits, and Delta works out the table's state anew after each.
+    "spark.databricks.delta.vacuum.logging.enabled": "false",
     "spark.ui.showConsoleProgress": "false",
     # A row can be a 100 kB seen filter, so batches are cut by size as well as by count.
     "spark.sql.execution.arrow.maxBytesPerBatch": str(32 * 2**20),
@@ -31,12 +33,13 @@ LOGGING = f"-Dlog4j2.configurationFile={Path(__file__).with_name('log4j2.propert
 
 # Spark's classes outgrow the JVM's first guesses, and each time it would stop to collect.
 HEAP = "-XX:+UseParallelGC -XX:MetaspaceSize=256m -XX:InitialRAMPercentage=5"
+JAVA_OPTIONS = f"{HEAP} -XX:-UsePerfData {LOGGING}"
 
 # On one machine, the fixed cost of a task and of a listening port is all loss.
 LOCAL = {
     "spark.driver.host": "127.0.0.1",
     "spark.driver.bindAddress": "127.0.0.1",
-    "spark.driver.extraJavaOptions": f"{HEAP} -XX:-UsePerfData {LOGGING}",
+    "spark.driver.extraJavaOptions": JAVA_OPTIONS,
     "spark.driver.maxResultSize": "0",
     "spark.executorEnv.PYTHONSAFEPATH": "1",  # a models.py in the working folder is not ours
     "spark.ui.enabled": "false",
@@ -49,8 +52,13 @@ LOCAL = {
 # On little data, the JVM's optimising compiler takes two fifths of a run and wins none of it back.
 # The quick one has a core to spare, and so starts sooner.
 QUICK_COMPILER = (
-    " -XX:TieredStopAtLevel=1 -XX:CompileThresholdScaling=0.2 -XX:ReservedCodeCacheSize=256m"
+    "-XX:TieredStopAtLevel=1 -XX:CompileThresholdScaling=0.2 -XX:ReservedCodeCacheSize=256m"
 )
+LITTLE_DATA = {
+    "spark.driver.extraJavaOptions": f"{JAVA_OPTIONS} {QUICK_COMPILER}",
+    "spark.sql.adaptive.enabled": "false",  # planning each stage again takes longer than running it
+    "spark.sql.shuffle.partitions": "2",
+}
 
 
 def spark_session(settings: Settings, *, little_data: bool = False) -> SparkSession:
@@ -71,8 +79,7 @@ def spark_session(settings: Settings, *, little_data: bool = False) -> SparkSess
         if master.startswith("local"):
             # Another Spark on this machine would not suit our Delta.
             os.environ.update(SPARK_HOME=str(spark_home()), SPARK_LOCAL_IP="127.0.0.1")
-            options |= LOCAL
-            options["spark.driver.extraJavaOptions"] += QUICK_COMPILER if little_data else ""
+            options |= (LOCAL | LITTLE_DATA) if little_data else LOCAL
         else:
             options["spark.jars"] = ",".join(jar.as_uri() for jar in jars)
     if LOGGING not in options.get("spark.driver.extraJavaOptions", ""):

@@ -93,6 +93,7 @@ configs:
       maxmemory-policy noeviction
       stop-writes-on-bgsave-error no
       save 900 1
+      rdbcompression no
 
 volumes:
   home:

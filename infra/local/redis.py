@@ -30,6 +30,7 @@ class Redis(Server):
             "port": self.port,
             "requirepass": self.password,
             "save": "900 1",
+            "rdbcompression": "no",  # decks are random ids
             "stop-writes-on-bgsave-error": "no",  # all of it can be rebuilt
         }
 

@@ -26,4 +26,4 @@ GROUP BY s.swiper
 -- Ids are random, so the first by id are a fair sample.
 SELECT f.behaviour, coalesce(f.demand, 0)
 FROM profiles p LEFT JOIN person_features f USING (id)
-WHERE p.visible ORDER BY id LIMIT 100000
+WHERE p.visible ORDER BY id LIMIT 20000
