@@ -1,9 +1,12 @@
 """Recount behaviour for a range of days, such as after a counter's definition has changed.
 
-If it fails: the counters stay as they were. It triggers nothing; the next deck run and the next
-training read the result.
+Each day builds on the one before, so it goes on past `last_day` to today. It triggers nothing;
+the next deck run and the next training read the result.
 
-What to do: trigger it again, with a shorter range if it timed out.
+If it fails: decks keep the old counters. If the days were rewritten by then, the next `features`
+run does the backfill again.
+
+What to do: trigger it again, with a later `first_day` if it timed out.
 """
 
 from airflow.sdk import Param

@@ -7,8 +7,8 @@ import numpy as np
 
 from features.people import People, per_person
 from features.ragged import Array, Ragged
+from features.vocabulary import DAY
 
-DAY = 86400
 RANK = 8  # dimensions of taste and style
 LATELY_DAYS = 7  # the half-life of `shown_lately`
 

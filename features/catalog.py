@@ -12,10 +12,10 @@ from typing import Literal
 import numpy as np
 
 from features import eligibility
-from features.behaviour import DAY, state
+from features.behaviour import state
 from features.people import People, mutual, per_person
 from features.ragged import Array
-from features.vocabulary import Gender
+from features.vocabulary import DAY, Gender
 
 Kind = Literal["viewer", "candidate", "pair"]
 Compute = Callable[..., Array]  # of one People; for a pair feature, of viewers and candidates

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from features.ragged import Array, Ragged
+from features.vocabulary import DAY
 
 # What is read of a profile, as SQL over the row `p`. The lake's snapshots and the live query
 # both select exactly this, which is how batch and live come to score a pair alike.
@@ -94,7 +95,7 @@ class People:
             is_ready = isinstance(lists, Ragged)
             setattr(self, name, lists if is_ready else Ragged.from_bytes(lists, dtype))
         self.now = np.broadcast_to(np.asarray(now, float), count)
-        years = (_yyyymmdd(self.now // 86400) - _yyyymmdd(self.birth_day)) // 10000
+        years = (_yyyymmdd(self.now // DAY) - _yyyymmdd(self.birth_day)) // 10000
         self.age = years.clip(0, 255).astype(np.uint8)
         self.everyone = self
         self.rows: Array = np.arange(count)  # in `everyone`

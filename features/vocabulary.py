@@ -1,4 +1,4 @@
-"""The codes that Postgres, the lake and the arrays share."""
+"""The codes and constants that Postgres, the lake and the arrays share."""
 
 from collections.abc import Iterable
 from enum import IntEnum, IntFlag
@@ -36,6 +36,9 @@ class Source(IntEnum):
     BOOSTED = 6
 
 
+SIMPLE_ORDER = 0  # the version number of having no model
+
+DAY = 86400  # seconds
 MIN_AGE = 18
 MAX_AGE = 120
 MIN_DISTANCE_KM = 2

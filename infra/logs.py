@@ -1,6 +1,6 @@
 """Structured logs on stderr, for our own lines and for those of libraries.
 
-Log with `structlog.get_logger()`. Whatever `structlog.contextvars` has bound, such as
+Log with `logging.getLogger(__name__)`. Whatever `structlog.contextvars` has bound, such as
 `request_id`, joins every line.
 """
 
@@ -32,11 +32,6 @@ def configure_logging(settings: Settings) -> None:
         structlog.stdlib.add_logger_name,
         structlog.processors.TimeStamper(fmt="iso"),
     ]
-    structlog.configure(
-        processors=[*context, structlog.stdlib.ProcessorFormatter.wrap_for_formatter],
-        wrapper_class=structlog.make_filtering_bound_logger(settings.log_level),
-        logger_factory=structlog.stdlib.LoggerFactory(),
-    )
     handler = logging.StreamHandler()
     handler.setFormatter(
         structlog.stdlib.ProcessorFormatter(foreign_pre_chain=context, processors=_rendering())

@@ -12,17 +12,15 @@ import pyarrow as pa
 from features import catalog
 from features.people import PROFILE_COLUMNS, People
 from infra.errors import MatchdeckError
-from infra.store.postgres import Connection
+from infra.store.postgres import Connection, load_queries
 from matchdeck.importing.source import Columns, Options, Source
 from matchdeck.importing.subjects import ERASED, Subjects
 from models.model import Model
 
 SIDES = ("swiper", "target")
 COLUMNS = {**PROFILE_COLUMNS, "behaviour": "f.behaviour"}
-PEOPLE = (
-    f"SELECT {', '.join(COLUMNS.values())} FROM profiles p LEFT JOIN person_features f USING (id)"
-    " WHERE id = ANY(%b::bigint[]) ORDER BY id"
-)
+SQL = load_queries(__file__, "predictions.sql")
+PEOPLE = SQL["people"].format(columns=", ".join(COLUMNS.values()))
 
 # What a spreadsheet would run as a formula. A signed number, such as +33612345678, is none.
 _FORMULA = re.compile(r"[=@]|[+-](?![0-9.]*$)")

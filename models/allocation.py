@@ -10,7 +10,7 @@ import numpy as np
 
 from features.people import People, per_person
 from features.ragged import Array, Ragged
-from features.vocabulary import Source
+from features.vocabulary import DAY, Source
 from models.plan import Plan
 
 GRACE_DAYS = 3
@@ -37,7 +37,7 @@ def worth(like: Array, liked_back: Array, weight: Array, demand: Array, plan: Pl
 @per_person
 def pull(people: People) -> Array:
     """A boost, times the chance of coming back: models learn only from those who did swipe."""
-    days_away = np.maximum((people.now - people.last_active_at) // 86400 - GRACE_DAYS, 0)
+    days_away = np.maximum((people.now - people.last_active_at) // DAY - GRACE_DAYS, 0)
     return (people.boost / (1 + (days_away / HALF_GONE_DAYS) ** 2)).astype(np.float32)
 
 

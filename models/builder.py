@@ -11,15 +11,15 @@ import numpy as np
 from features import behaviour, eligibility, geo
 from features.people import People, per_person
 from features.ragged import Array, Ragged
-from features.vocabulary import Source
+from features.vocabulary import DAY, Source
 from models.allocation import CARD, known_demand, order, pull, worth
 from models.pairs import Pairs, eligible_pairs, find
 from models.plan import QUANTILES, Plan
 from models.rankers import Ranker
 
 BLOCK = 48  # viewers
-NEWCOMER_SECONDS = 3 * 86400
-AROUND_SECONDS = 7 * 86400
+NEWCOMER_SECONDS = 3 * DAY
+AROUND_SECONDS = 7 * DAY
 UNDER_SHOWN = 10  # decisions on a person's card
 _TICKETS = (-1 / np.log1p(-QUANTILES)).astype(np.float32)  # the top k of weight x ticket: a sample
 

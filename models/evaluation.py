@@ -5,9 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from features.behaviour import DAY
 from features.ragged import Array
-from features.vocabulary import Gender
+from features.vocabulary import DAY, Gender
 from models import metrics
 from models.examples import matrix
 from models.model import Model

@@ -1,5 +1,6 @@
 """Means with 95% intervals, for experiments. The unit is whatever was assigned at random."""
 
+import warnings
 from dataclasses import dataclass
 
 from scipy import stats
@@ -30,8 +31,6 @@ def difference(control: Array, trial: Array) -> Estimate | None:
     value = float(trial.mean() - control.mean())
     if min(len(control), len(trial)) < 2 or not (control.std() or trial.std()):
         return Estimate(value)
-    spreads = [(side.var(ddof=1) / len(side), len(side) - 1) for side in (control, trial)]
-    variance = sum(spread for spread, _ in spreads)
-    freedom = variance**2 / sum(spread**2 / count for spread, count in spreads)
-    low, high = stats.t.interval(0.95, freedom, value, variance**0.5)
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # one may be all alike
+        low, high = stats.ttest_ind(trial, control, equal_var=False).confidence_interval()
     return Estimate(value, float(low), float(high))

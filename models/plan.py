@@ -10,6 +10,7 @@ import numpy as np
 from features.hashing import mix
 from features.people import People
 from features.ragged import Array
+from features.vocabulary import DAY
 
 DRAW_BITS = 12
 QUANTILES = (np.arange(2**DRAW_BITS) + 0.5) / 2**DRAW_BITS
@@ -44,7 +45,7 @@ class Plan:
     def of(cls, knobs: Knobs, now: float) -> Self:
         """The plan for the UTC day of `now`, in Unix seconds."""
         return cls(
-            seed=int(now // 86400),
+            seed=int(now // DAY),
             deck_size=knobs.deck_size,
             budget=knobs.scoring_budget,
             congestion=knobs.congestion,

@@ -8,6 +8,7 @@ import numpy as np
 from features import catalog, eligibility
 from features.people import People, per_person
 from features.ragged import Array
+from features.vocabulary import DAY
 from models.model import Model
 from models.scorer_tables import UnfitModelError, tabulate
 
@@ -23,7 +24,7 @@ def simple_order(viewers: People, candidates: People) -> Array:
 
 @per_person
 def _presence(people: People) -> Array:
-    idle_weeks = np.maximum(people.now - people.last_active_at, 0) / (7 * 86400)
+    idle_weeks = np.maximum(people.now - people.last_active_at, 0) / (7 * DAY)
     effort = 0.3 + 0.1 * (people.photo_count > 0) + 0.1 * (people.bio_length > 0)
     return (effort / (1 + idle_weeks)).astype(np.float32)
 

@@ -11,12 +11,12 @@ from typing import Any
 import numpy as np
 
 from features.ragged import Array
+from features.vocabulary import SIMPLE_ORDER
 from models import evaluation, fitting, metrics, scorer
 from models.examples import in_order, matrix, names, split
 from models.model import Model
 from models.rankers import MaskRanker
 
-SIMPLE_ORDER = 0
 FEWEST_SWIPES = 300
 FEWEST_OF_EACH = 5  # likes and passes, on either side of the split
 TEST_SHARE = 0.2

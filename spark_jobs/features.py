@@ -2,9 +2,9 @@
 
 from spark_jobs import behaviour, seen
 from spark_jobs.job import Job
-from spark_jobs.tables import SEEN
+from spark_jobs.tables import BEHAVIOUR, BEHAVIOUR_DAYS, SEEN
 
-WRITES = (SEEN, *behaviour.TABLES)
+WRITES = (SEEN, BEHAVIOUR, BEHAVIOUR_DAYS)
 
 
 def run(job: Job) -> None:

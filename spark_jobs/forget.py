@@ -27,11 +27,11 @@ def forget(lake: Lake, table: Table, people: Sequence[int]) -> None:
     elif table == SEEN:
         admirers = F.expr(f"filter(admirers, admirer -> admirer NOT {is_erased})")
         lake.overwrite(
-            table, rows.where(~theirs).withColumn("admirers", admirers), note=_note(lake, table)
+            table, rows.where(~theirs).withColumn("admirers", admirers), note=lake.note(table)
         )
     elif table == DECKS:
         decks = rows.where(~theirs)
-        note = _note(lake, table) | {"viewers": decks.count()}
+        note = lake.note(table) | {"viewers": decks.count()}
         lake.overwrite(table, without_cards(decks, people), note=note)
     elif table.people:
         keys = rows.where(theirs).select(*table.people).distinct().alias("gone")
@@ -52,8 +52,3 @@ def _without_cards(people: Array, decks: pa.RecordBatch) -> dict[str, Any]:
         "cards": to_list(Ragged.from_lengths(cards[kept], lengths)),
         "sources": to_binary(Ragged.from_lengths(sources[kept], lengths)),
     }
-
-
-def _note(lake: Lake, table: Table) -> dict[str, Any]:
-    commit = lake.last_note(table)
-    return commit.note if commit else {}

@@ -19,7 +19,6 @@ class Table:
     name: str
     columns: str  # DDL
     people: tuple[str, ...]  # the columns that hold one person's id
-    partition_by: tuple[str, ...] = ()
     # Delta keeps each file's least and greatest values in its log, which outlives the file.
     # So only these columns, none of them personal, get statistics.
     statistics: tuple[str, ...] = ()
@@ -104,6 +103,11 @@ class Lake:
             note = next((row.userMetadata for row in history if row.userMetadata), None)
         return Commit(version, json.loads(note)) if note else None
 
+    def note(self, table: Table) -> dict[str, Any]:
+        """That of the last overwrite, or an empty one."""
+        commit = self.last_note(table)
+        return commit.note if commit else {}
+
     def _write(self, table: Table, rows: DataFrame, mode: str, **options: str) -> None:
         statistics = (
             {"delta.dataSkippingStatsColumns": ",".join(table.statistics)}
@@ -113,9 +117,7 @@ class Lake:
         if table.is_noise:
             options["compression"] = "uncompressed"
         writer = _conform(rows, table).write.format("delta").mode(mode)
-        writer.partitionBy(*table.partition_by).options(**statistics, **options).save(
-            self.path(table)
-        )
+        writer.options(**statistics, **options).save(self.path(table))
 
     # These go through the JVM, since Delta's Python API would run a Spark job for each question.
 

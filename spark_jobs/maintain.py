@@ -16,13 +16,13 @@ from infra.store.erasure_redis import erase_from_redis
 from infra.store.postgres import load_queries
 from infra.store.redis import connect_redis
 from infra.store.swipe_scan import delete_swipes
-from spark_jobs import behaviour, ingest, tables
+from spark_jobs import ingest, tables
 from spark_jobs.forget import forget
 from spark_jobs.job import Job
 from spark_jobs.lake import Lake, Table
 
 SQL = load_queries(__file__, "maintain.sql")
-WRITES = (*tables.ALL, *behaviour.TABLES)
+WRITES = tables.ALL
 
 HISTORY_HOURS = 7 * 24
 RETENTION_CHECK = "spark.databricks.delta.retentionDurationCheck.enabled"

@@ -17,14 +17,15 @@ from features import hashing
 from features.geo import EARTH_RADIUS_KM
 from features.ragged import Array
 from features.vocabulary import MAX_DISTANCE_KM
+from infra.store.postgres import load_queries
 from models.plan import Plan
 from spark_jobs.arrow import or_empty, to_ragged
-from spark_jobs.behaviour import BEHAVIOUR
 from spark_jobs.job import Job
-from spark_jobs.tables import BLOCKS, POOLS, PROFILES, SEEN
+from spark_jobs.tables import BEHAVIOUR, BLOCKS, POOLS, PROFILES, SEEN
 from spark_jobs.tiling import Census, Tiling, draw
 
 WRITES = (POOLS,)
+SQL = load_queries(__file__, "pools.sql")
 MAX_RARITY = 8
 ACTIVE_WEIGHT = 3  # against 1 for someone who has been away too long to get a deck
 LINKS = "tile int, cell bigint, km double, stride double"
@@ -47,7 +48,7 @@ def run(job: Job) -> None:
     note = {"as_of": job.as_of.isoformat(), "inputs": inputs, **job.counts}
     if not census.viewers.any():
         lake.overwrite(POOLS, lake.empty(POOLS), note=note)
-        job.db.execute("DELETE FROM tiles")
+        job.db.execute(SQL["clear_tiles"])
         return
 
     seed = Plan.of(settings, job.as_of.timestamp()).seed
@@ -174,8 +175,8 @@ def _publish(job: Job, tiling: Tiling) -> None:
     )
     rows = sizes.collect()
     with job.db.transaction(), job.db.cursor() as cursor:
-        cursor.execute("DELETE FROM tiles")
-        with cursor.copy("COPY tiles (tile, areas, viewers, candidates, work) FROM STDIN") as copy:
+        cursor.execute(SQL["clear_tiles"])
+        with cursor.copy(SQL["copy_tiles"]) as copy:
             for tile, viewers, candidates in rows:
                 areas = np.unique(tiling.census.area[tiling.home(tile)]).tolist()
                 copy.write_row((tile, areas, viewers, candidates, tiling.work))

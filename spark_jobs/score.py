@@ -25,10 +25,9 @@ from models.plan import Plan
 from models.rankers import Ranker, fastest
 from models.survey import survey
 from spark_jobs.arrow import or_empty, to_binary, to_people
-from spark_jobs.behaviour import BEHAVIOUR
 from spark_jobs.job import Job
 from spark_jobs.lake import Table
-from spark_jobs.tables import BLOCKS, POOLS, PROFILES, SEEN, SHORTLISTS
+from spark_jobs.tables import BEHAVIOUR, BLOCKS, POOLS, PROFILES, SEEN, SHORTLISTS
 
 WRITES = (SHORTLISTS,)
 SQL = load_queries(__file__, "score.sql")

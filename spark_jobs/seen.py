@@ -25,11 +25,11 @@ def update(job: Job) -> None:
     lake = job.lake
     swipes = lake.read(SWIPES)
     read_up_to = {"swipes": lake.identity(SWIPES), "batch": lake.versions_read.get(SWIPES.name)}
-    last = lake.last_note(SEEN)
-    if read_up_to["swipes"] is None or (last and last.note == read_up_to):
+    last = lake.note(SEEN)
+    if read_up_to["swipes"] is None or last == read_up_to:
         return
-    if last and last.note["swipes"] == read_up_to["swipes"]:
-        seen = extend(lake.read(SEEN), swipes.where(F.col("batch") > last.note["batch"]), swipes)
+    if last.get("swipes") == read_up_to["swipes"]:
+        seen = extend(lake.read(SEEN), swipes.where(F.col("batch") > last["batch"]), swipes)
     else:
         seen = _fold(lake.empty(SEEN).join(_news(standing(swipes)), "id", "full"))
     lake.overwrite(SEEN, seen, note=read_up_to)

@@ -1,4 +1,4 @@
-"""The tables of the deck path. The ranker's own are in `spark_jobs.behaviour`."""
+"""Every table of the lake."""
 
 from spark_jobs.lake import Table
 
@@ -42,6 +42,18 @@ SEEN = Table(
     "seen", "id bigint, seen binary, swipes bigint, admirers array<bigint>", people=("id",)
 )
 
+# One row per person who has swiped or been swiped: a features.behaviour.STATE. Unique: id.
+BEHAVIOUR = Table("behaviour", "id bigint, behaviour binary", people=("id",))
+
+# One row per person and UTC day on which they swiped or were swiped, with their state before
+# that day's swipes and after them. Unique: (id, day).
+BEHAVIOUR_DAYS = Table(
+    "behaviour_days",
+    "id bigint, day date, morning binary, evening binary",
+    people=("id",),
+    statistics=("day",),
+)
+
 # One row per tile and person whom it needs. Each recently active person is a viewer in exactly
 # one. Someone who is not a candidate is there only as a viewer's admirer. Unique: (tile, id).
 POOLS = Table(
@@ -73,4 +85,8 @@ DECKS = Table(
     is_noise=True,
 )
 
-ALL = (PROFILES, PROFILE_HISTORY, SWIPES, BLOCKS, SEEN, POOLS, SHORTLISTS, DEMAND, DECKS)
+# What `maintain` erases people from. The largest come first, so that its last steps are short.
+ALL = (
+    *(BEHAVIOUR_DAYS, SWIPES, DECKS, PROFILE_HISTORY, PROFILES, SEEN, BEHAVIOUR),
+    *(BLOCKS, POOLS, SHORTLISTS, DEMAND),
+)

@@ -6,6 +6,7 @@ A model that loses, and a lake with too few swipes, are outcomes and not failure
 import os
 from contextlib import suppress
 
+from features.vocabulary import SIMPLE_ORDER
 from infra.store import registry
 from infra.store.postgres import Connection
 from models import training
@@ -24,9 +25,7 @@ def run(job: Job) -> None:
     serving = registry.lineup(job.db).arms[0].version
     rivals = _rivals(job.db, serving)
     try:
-        outcome = training.train(
-            examples, rivals, serving if serving in rivals else registry.SIMPLE_ORDER
-        )
+        outcome = training.train(examples, rivals, serving if serving in rivals else SIMPLE_ORDER)
     except training.TooFewSwipesError as reason:
         job.counts["verdict"] = f"Too few swipes in the training window to train on: {reason}."
         return

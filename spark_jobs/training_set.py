@@ -11,12 +11,13 @@ from pyspark.sql import functions as F
 from features import behaviour
 from features.people import PROFILE_COLUMNS, People
 from features.ragged import Array
+from features.vocabulary import DAY
 from models import examples
 from spark_jobs.arrow import per_batch, to_people
-from spark_jobs.behaviour import BEHAVIOUR_DAYS, decisions
 from spark_jobs.lake import Lake
+from spark_jobs.replay import decisions
 from spark_jobs.session import kept
-from spark_jobs.tables import PROFILE_HISTORY, SWIPES
+from spark_jobs.tables import BEHAVIOUR_DAYS, PROFILE_HISTORY, SWIPES
 
 
 def collect(lake: Lake, window: timedelta, most: int) -> Array:
@@ -78,7 +79,7 @@ def _describe(batch: pa.RecordBatch) -> dict[str, Any]:
 def _people(structs: pa.StructArray, at: Array) -> People:
     """Where no snapshot says when someone was last active, their last swipe or sign-up does."""
     people = to_people(pa.RecordBatch.from_struct_array(structs), at)
-    last_swipe = behaviour.state(people)["last_swipe_day"].astype(float) * behaviour.DAY
+    last_swipe = behaviour.state(people)["last_swipe_day"].astype(float) * DAY
     guess = np.where(last_swipe > 0, last_swipe, np.minimum(people.created_at, at))
     people.last_active_at = np.where(np.isnan(people.last_active_at), guess, people.last_active_at)
     return people

@@ -20,9 +20,8 @@ from features.vocabulary import Decision
 from models.allocation import pull
 from models.model import Model
 from spark_jobs.arrow import to_people
-from spark_jobs.behaviour import BEHAVIOUR
 from spark_jobs.lake import Lake
-from spark_jobs.tables import PROFILES, SWIPES
+from spark_jobs.tables import BEHAVIOUR, PROFILES, SWIPES
 
 RawScores = Callable[[Array], Array]
 

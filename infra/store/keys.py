@@ -17,7 +17,7 @@ def rate(person: int, action: str) -> str:
 
 
 def pair(a: int, b: int) -> str:
-    """The likes between two people that arrived in the last few minutes."""
+    """The likes between two people that arrived in the last minute."""
     return f"pair:{{{min(a, b)}:{max(a, b)}}}"
 
 

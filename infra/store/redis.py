@@ -17,6 +17,7 @@ AsyncRedis = redis.asyncio.Redis | redis.asyncio.RedisCluster
 # Everything that "Redis is not answering" can look like. Redis holds nothing that cannot be
 # rebuilt, so callers catch these and carry on without it.
 REDIS_FAILURES = (redis.RedisError, redis.exceptions.RedisClusterException, OSError)
+REQUEST_SECONDS = 0.25  # how long a request waits for Redis
 
 
 def connect_redis(settings: Settings) -> Redis:
@@ -26,18 +27,18 @@ def connect_redis(settings: Settings) -> Redis:
     return client.from_url(settings.redis_url, retry=redis.retry.Retry(NoBackoff(), 2), **options)
 
 
-def connect_async_redis(settings: Settings, timeout: float = 0.25) -> AsyncRedis:
+def connect_async_redis(settings: Settings) -> AsyncRedis:
     """A client for requests: it gives up quickly, and never runs a command twice."""
     options: dict[str, Any] = {
         "protocol": 2,
-        "socket_timeout": timeout,
-        "socket_connect_timeout": timeout,
+        "socket_timeout": REQUEST_SECONDS,
+        "socket_connect_timeout": REQUEST_SECONDS,
         "retry": redis.asyncio.retry.Retry(NoBackoff(), 0),
     }
     if settings.redis_cluster:
         return redis.asyncio.RedisCluster.from_url(settings.redis_url, **options)
     pool = redis.asyncio.BlockingConnectionPool.from_url(
-        settings.redis_url, max_connections=64, timeout=timeout, **options
+        settings.redis_url, max_connections=64, timeout=REQUEST_SECONDS, **options
     )
     return redis.asyncio.Redis.from_pool(pool)
 

@@ -11,12 +11,11 @@ from psycopg.types.json import Json
 
 from features.hashing import uniform
 from features.ragged import Array
+from features.vocabulary import SIMPLE_ORDER
 from infra.errors import MatchdeckError
 from infra.store.postgres import Connection, load_queries
 
 SQL = load_queries(__file__, "registry.sql")
-
-SIMPLE_ORDER = 0  # the version number of having no model
 
 
 @dataclass(frozen=True)

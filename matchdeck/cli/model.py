@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from features.vocabulary import SIMPLE_ORDER
 from infra.errors import MatchdeckError
 from matchdeck.cli.common import connected, ready_settings
 from matchdeck.cli.output import AsJson, print_json, print_table
@@ -72,7 +73,7 @@ def rollback() -> None:
             f"{_ended(before)} {REBUILT}"
             " Training promotes nothing until you run `matchdeck model promote`."
         )
-        if now != registry.SIMPLE_ORDER:
+        if now != SIMPLE_ORDER:
             usable_model(db, now)
 
 

@@ -18,6 +18,7 @@ def status(as_json: AsJson = False) -> None:
     """Show health, counts, the model and the last batch runs.
 
     It starts nothing, and exits with 1 if a store is not ready.
+    With --json, the URLs of embedded stores hold their passwords.
     """
     with _as_if_absent("opentelemetry"):  # Redis's client loads it if it can: a tenth of our time
         from infra.settings import load_settings

@@ -9,6 +9,7 @@ import numpy as np
 
 from features import behaviour
 from features.ragged import Array, Ragged
+from features.vocabulary import DAY
 from infra.errors import MatchdeckError
 from infra.store import registry
 from infra.store.postgres import Connection, load_queries
@@ -61,7 +62,7 @@ def _exposure(db: Connection) -> dict[str, Array]:
     states = behaviour.decode(Ragged.from_bytes([stored for stored, _ in rows], "<f4"))
     amounts = {
         "Likes received": states["likes_received"],
-        "Times shown lately": behaviour.shown_lately(states, int(time.time() // behaviour.DAY)),
+        "Times shown lately": behaviour.shown_lately(states, int(time.time() // DAY)),
         "Matches offered by the decks": np.array([demand for _, demand in rows]),
     }
     return {name: values for name, values in amounts.items() if values.any()}

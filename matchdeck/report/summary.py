@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC
 from typing import Any
 
+from features.vocabulary import SIMPLE_ORDER
 from infra.errors import MatchdeckError
 from infra.store import registry
 from infra.store.postgres import Connection
@@ -71,7 +72,7 @@ def compare(db: Connection, a: int, b: int) -> Comparison:
     """The newer of the two measured the older when it was trained."""
     if a == b:
         raise MatchdeckError("Give two different versions.")
-    cards = {v: registry.versions(db, v)[0].card for v in (a, b) if v != registry.SIMPLE_ORDER}
+    cards = {v: registry.versions(db, v)[0].card for v in (a, b) if v != SIMPLE_ORDER}
     older, newer = sorted((a, b))
     card = cards[newer]
     if (rival := card["rivals"].get(str(older))) is None:

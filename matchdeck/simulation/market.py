@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from features import behaviour, bloom
-from features.behaviour import DAY
 from features.ledger import Ledger
 from features.people import People
 from features.ragged import Array, Ragged
+from features.vocabulary import DAY
 from infra.settings import Settings
 from matchdeck.demo.tastes import Tastes
 from matchdeck.simulation.people import profile_columns

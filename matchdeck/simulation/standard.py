@@ -13,7 +13,7 @@ import numpy as np
 from features import behaviour
 from features.people import PROFILE_COLUMNS, People
 from features.ragged import Array
-from features.vocabulary import Gender
+from features.vocabulary import DAY, Gender
 from matchdeck.simulation.policies import Policy
 from models.plan import Plan
 
@@ -88,5 +88,5 @@ def _sides(senders: int, receivers: int) -> People:
             "max_distance_km": np.full(count, 2),
             "behaviour": behaviour.encode(states),
         },
-        now=365 * behaviour.DAY,
+        now=365 * DAY,
     )

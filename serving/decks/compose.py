@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from features.ragged import Array
-from features.vocabulary import Source
+from features.vocabulary import DAY, Source
 from infra.store.decks import Deck
 from models.builder import build_decks
 from models.plan import Plan
@@ -54,7 +54,7 @@ async def _new_cards(
     # One more than the deck takes, so that a deck which takes them all is known to be complete.
     count = max(order.size + 1, services.settings.live_budget if in_time else 0)
     # A lost deck should come back the same all day, yet each refill wants another sample.
-    seed = f"{seeker.id} {seeker.now // 86400} {base.as_of if base else 0}"
+    seed = f"{seeker.id} {seeker.now // DAY} {base.as_of if base else 0}"
     found = await search.sample(services, seeker, count, kept, seed)
     admirers = [card for card in await search.admirers(services, seeker.id) if card not in kept]
     rows = await search.describe(services, {seeker.id, *found, *admirers})

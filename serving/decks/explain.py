@@ -7,7 +7,7 @@ import numpy as np
 
 from features import catalog, eligibility
 from features.people import People
-from features.vocabulary import Gender, Source
+from features.vocabulary import DAY, Gender, Source
 from infra.errors import MatchdeckError
 from models.rankers import BoosterRanker, Ranker
 from serving.core.services import Services
@@ -84,7 +84,7 @@ def _drivers(ranker: Ranker, viewer: People, candidate: People) -> dict[str, Any
         inputs = {
             "distance_km": eligibility.distance_km(viewer, candidate),
             "age_gap": candidate.age.astype(int) - viewer.age,
-            "candidate_days_idle": (candidate.now - candidate.last_active_at) / 86400,
+            "candidate_days_idle": (candidate.now - candidate.last_active_at) / DAY,
             "candidate_photo_count": candidate.photo_count,
             "candidate_bio_length": candidate.bio_length,
         }

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from features.vocabulary import SIMPLE_ORDER
 from infra.store import registry
 from infra.store.postgres import connect
 from models.model import Model
@@ -28,7 +29,7 @@ class Assignment:
     ranker: Ranker
 
     def simplified(self) -> "Assignment":
-        return Assignment(registry.SIMPLE_ORDER, self.arm, simple_order)
+        return Assignment(SIMPLE_ORDER, self.arm, simple_order)
 
 
 class Rankers:
@@ -45,7 +46,7 @@ class Rankers:
         version = self._lineup.arms[arm].version
         if version in self._working and time.monotonic() >= self._resting_until.get(version, 0):
             return Assignment(version, arm, self._working[version])
-        return Assignment(registry.SIMPLE_ORDER, arm, simple_order)
+        return Assignment(SIMPLE_ORDER, arm, simple_order)
 
     def set_aside(self, version: int) -> None:
         log.exception("Model version %s failed; the simple order takes its place", version)

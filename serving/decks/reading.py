@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from pydantic import BaseModel
 
+from features.vocabulary import DAY
 from infra.store.decks import Deck
 from serving.core.problems import Unavailable
 from serving.core.services import Services
@@ -118,7 +119,7 @@ class Reading:
 
 def _holds_everyone(deck: Deck, now: float) -> bool:
     """Birthdays change who is eligible at midnight, and leave no trace to mix in."""
-    is_recent = now - deck.as_of < COMPLETE_SECONDS and now // 86400 <= deck.as_of // 86400
+    is_recent = now - deck.as_of < COMPLETE_SECONDS and now // DAY <= deck.as_of // DAY
     return deck.complete and is_recent
 
 

@@ -11,7 +11,7 @@ from serving.core.nulls import NullIsAbsent
 from serving.core.problems import Invalid
 from serving.core.services import App
 
-SQL = load_queries(__file__, "pushes.sql")
+SQL = load_queries(__file__, "devices.sql")
 DEVICES_PER_PERSON = 20
 
 router = APIRouter(prefix="/devices/{token}", tags=["devices"])

@@ -4,12 +4,11 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from serving.auth.authenticator import Authenticator, Identity
-from serving.core.limits import RateLimit
 from serving.core.services import Services
 from serving.swipes import store
 from serving.swipes.groups import Groups
 from serving.swipes.schemas import Action
-from serving.swipes.scripts import RATE_WINDOW_SECONDS
+from serving.swipes.scripts import Scripts
 from serving.swipes.swipe import DECISIONS, UNDO, Swipe
 
 
@@ -36,8 +35,7 @@ async def _swipe(services: Services, caller: Identity, actions: list[Action]) ->
 
 async def _undo(services: Services, caller: Identity, actions: list[Action]) -> list[Swipe]:
     person = await services.shared(Authenticator).person(caller)
-    limit = RateLimit("swipe", services.settings.swipes_per_minute, RATE_WINDOW_SECONDS)
-    await limit.spend(services, person, len(actions))
+    await services.shared(Scripts).limit.spend(services, person, len(actions))
     undos = [Swipe(person, action.target_id, UNDO, action.client_time) for action in actions]
     for undo in undos:
         await store.undo(services, undo)

@@ -5,13 +5,14 @@ import base64
 from cryptography.fernet import Fernet, InvalidToken
 
 from infra import tokens
+from infra.store.postgres import load_queries
 from serving.core import paging
 from serving.core.problems import Invalid
 from serving.core.services import Services
 from serving.profiles.cards import CARD_COLUMNS, make_card
 from serving.swipes.schemas import Likes
-from serving.swipes.store import SQL
 
+SQL = load_queries(__file__)
 PAGE = SQL["likes_page"].format(likes=SQL["unanswered_likes"], card_columns=CARD_COLUMNS)
 TOTAL = SQL["likes_total"].format(likes=SQL["unanswered_likes"])
 FROM_THE_TOP = paging.position(None, paging.NEWEST)

@@ -10,10 +10,12 @@ from typing import NamedTuple
 from prometheus_client import Counter, Gauge
 
 from infra.store.cursor import advance_async, open_window_async
-from infra.store.postgres import AsyncConnection
+from infra.store.postgres import AsyncConnection, load_queries
 from serving.core.pool import serving_options
 from serving.core.services import Services
-from serving.swipes.store import SQL, make_matches
+from serving.swipes.store import make_matches
+
+SQL = load_queries(__file__)
 
 PAIRS_PER_TRANSACTION = 200
 

@@ -14,7 +14,7 @@ from redis import ResponseError
 from infra.store import keys
 from infra.store.redis import REDIS_FAILURES, load_script
 from infra.store.served import Served
-from serving.core.limits import SPEND
+from serving.core.limits import SPEND, RateLimit
 from serving.core.services import Services
 from serving.swipes.swipe import Swipe
 
@@ -22,7 +22,6 @@ log = logging.getLogger(__name__)
 
 ADMIT = "\n".join([SPEND, load_script(__file__, "admit.lua")])
 PAIR = load_script(__file__, "pair.lua")
-RATE_WINDOW_SECONDS = 60
 PAIR_SECONDS = 60  # a pair key has only to outlast the commits that were in flight beside it
 SLOW_SECONDS = 0.05
 SLOW_TRIPS = 5  # this many slow trips in a row count as an outage
@@ -36,6 +35,7 @@ class Scripts:
     def __init__(self, services: Services) -> None:
         self._redis = services.redis
         self._settings = services.settings
+        self.limit = RateLimit("swipe", services.settings.swipes_per_minute)  # undos spend it too
         self._slow_trips = 0
         self._suspects: Sequence[Sequence[str]] = ()  # the keys of the trip that failed
 
@@ -44,10 +44,10 @@ class Scripts:
         people = [swipes[0].swiper for swipes in requests]
         replies = await self._run(
             ADMIT,
-            [(keys.rate(person, "swipe"), keys.served(person)) for person in people],
+            [(keys.rate(person, self.limit.action), keys.served(person)) for person in people],
             [[str(swipe.target) for swipe in swipes] for swipes in requests],
-            self._settings.swipes_per_minute,
-            RATE_WINDOW_SECONDS,
+            self.limit.allowance,
+            self.limit.seconds,
         )
         waits = [0] * len(requests)
         for i, reply in enumerate(replies):

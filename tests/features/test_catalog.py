@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 from features import behaviour, catalog
 from features.catalog import FEATURES
+from features.vocabulary import DAY
 from tests.support.crowd import NOW, crowd, packed
 
 
@@ -30,7 +31,7 @@ def test_shared_interests_are_counted(mine, theirs):
 
 
 def test_an_account_that_seems_newer_than_its_swipe_has_no_tenure():
-    people = crowd(2, created_at=[NOW + 1, NOW - 3 * behaviour.DAY])
+    people = crowd(2, created_at=[NOW + 1, NOW - 3 * DAY])
     assert catalog.tenure_days(people) == pytest.approx([np.nan, 3], nan_ok=True)
 
 

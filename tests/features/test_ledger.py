@@ -4,9 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from features import behaviour
-from features.behaviour import DAY, STATE
+from features.behaviour import STATE
 from features.ledger import Ledger
 from features.ragged import Ragged
+from features.vocabulary import DAY
 from tests.support.crowd import NOW, crowd
 
 IDS = np.arange(10**18, 10**18 + 6)

@@ -8,6 +8,8 @@ from infra import tokens
 from infra.logs import configure_logging
 from infra.settings import Settings
 
+log = logging.getLogger("serving.swipes")
+
 
 @pytest.fixture
 def lines(capsys, monkeypatch):
@@ -19,16 +21,15 @@ def lines(capsys, monkeypatch):
         configure_logging(Settings())
         return [json.loads(line) for line in capsys.readouterr().err.splitlines()]
 
-    yield read
-    structlog.reset_defaults()
+    return read
 
 
 def test_our_lines_and_a_librarys_carry_the_request_id(lines):
     lines()
     with structlog.contextvars.bound_contextvars(request_id="r-1"):
-        structlog.get_logger().info("swiped", count=2)
+        log.info("swiped")
         logging.getLogger("psycopg.pool").warning("lost %s", "one\nconnection")
-        structlog.get_logger().debug("too small a matter")
+        log.debug("too small a matter")
         logging.getLogger("httpx").info("POST /3/device/abc")
     assert [(line["event"], line["level"], line["request_id"]) for line in lines()] == [
         ("swiped", "info", "r-1"),
@@ -43,7 +44,7 @@ def test_an_errors_text_loses_passwords_tokens_and_rows(lines, tmp_path):
     try:
         raise ValueError(text)
     except ValueError:
-        structlog.get_logger().exception("failed")
+        log.exception("failed")
     [line] = lines()
     assert line["exception"].endswith(
         "ValueError: redis://[redacted]@db:1 refused [redacted]\nDETAIL:  [redacted]"

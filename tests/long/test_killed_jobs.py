@@ -3,11 +3,10 @@ import subprocess
 import psutil
 import pytest
 
-from spark_jobs.behaviour import BEHAVIOUR
 from spark_jobs.lake import Lake
 from spark_jobs.names import DECK_JOBS
 from spark_jobs.pipeline import run_jobs
-from spark_jobs.tables import DECKS, PROFILES, SEEN, SWIPES
+from spark_jobs.tables import BEHAVIOUR, DECKS, PROFILES, SEEN, SWIPES
 from tests.support.commands import COMMAND
 from tests.support.servers import environment
 from tests.support.town import loaded_decks, populate, running_job

@@ -6,8 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from features import behaviour, eligibility
-from features.behaviour import DAY
-from features.vocabulary import Source
+from features.vocabulary import DAY, Source
 from models.builder import build_decks
 from models.plan import Plan
 from models.rankers import simple_order

@@ -5,6 +5,7 @@ import numpy as np
 
 from features import catalog, geo
 from features.people import People
+from features.vocabulary import DAY
 from models.model import Model
 
 NOW = 1_800_000_000.0
@@ -24,7 +25,7 @@ def crowd(count, seed=0, spread=0.3, **columns):
         "version": np.ones(count, int),
         "cell": np.zeros(count, int),
         **geo.on_sphere(lat, lon),
-        "birth_day": (NOW / 86400 - (age + 0.5) * 365.25).astype(int),
+        "birth_day": (NOW / DAY - (age + 0.5) * 365.25).astype(int),
         "gender": rng.choice([1, 2, 4], count, p=[0.45, 0.45, 0.1]),
         "interested_in": rng.integers(1, 8, count),
         "age_min": np.maximum(18, age - rng.integers(2, 20, count)),
@@ -33,8 +34,8 @@ def crowd(count, seed=0, spread=0.3, **columns):
         "interests": packed(rng.integers(1, 200, rng.integers(0, 6)) for _ in range(count)),
         "bio_length": rng.integers(0, 300, count),
         "photo_count": rng.integers(0, 6, count),
-        "created_at": NOW - rng.uniform(0, 90 * 86400, count),
-        "last_active_at": NOW - rng.uniform(0, 86400, count),
+        "created_at": NOW - rng.uniform(0, 90 * DAY, count),
+        "last_active_at": NOW - rng.uniform(0, DAY, count),
     }
     return People({**random, **columns}, NOW)
 

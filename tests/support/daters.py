@@ -3,9 +3,9 @@
 import numpy as np
 
 from features import behaviour
-from features.behaviour import DAY
 from features.ledger import Ledger
 from features.people import PROFILE_COLUMNS, People
+from features.vocabulary import DAY
 from models import examples
 from tests.support.crowd import NOW, crowd
 

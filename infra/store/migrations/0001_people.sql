@@ -66,9 +66,6 @@ CREATE TABLE profiles (
 
     version integer NOT NULL DEFAULT 1,  -- rises when the person needs a new deck
     revision bigint NOT NULL DEFAULT 1,  -- rises with every change
-    -- The revision that an import last wrote. While it is still the current one, nobody has
-    -- touched the profile since, and a corrected file may replace it.
-    imported_revision bigint,
     created_at timestamptz NOT NULL DEFAULT now(),
     last_active_at timestamptz NOT NULL DEFAULT now(),
     xid xid8 NOT NULL DEFAULT pg_current_xact_id()

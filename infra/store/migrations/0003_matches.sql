@@ -1,3 +1,35 @@
+-- One row per two people whose match was ever considered; it is also their lock.
+-- Unique: (low, high); match_id.
+CREATE TABLE pairs (
+    low bigint NOT NULL,
+    high bigint NOT NULL CHECK (high > low),
+    state text NOT NULL DEFAULT 'none' CHECK (state IN ('none', 'active', 'closed')),
+    match_id bigint NOT NULL UNIQUE DEFAULT random_id(),
+    matched_at timestamptz,
+    closed_at timestamptz,
+    last_seq integer NOT NULL DEFAULT 0,  -- of its messages
+    PRIMARY KEY (low, high)
+);
+
+CREATE INDEX pairs_by_high ON pairs (high);
+
+-- One row per thing to tell one person, written in the transaction that made it true.
+-- It is delivered once its frame is published and its pushes are queued.
+CREATE TABLE outbox (
+    event_id uuid PRIMARY KEY DEFAULT gen_random_uuid(),
+    type text NOT NULL,  -- match, unmatch, message or read
+    recipient bigint NOT NULL,
+    match_id bigint NOT NULL,
+    seq integer,  -- of a message or a read
+    attempts integer NOT NULL DEFAULT 0,
+    created_at timestamptz NOT NULL DEFAULT now(),
+    due_at timestamptz NOT NULL DEFAULT clock_timestamp(),  -- a lease moves it on
+    delivered_at timestamptz
+);
+
+CREATE INDEX outbox_due ON outbox (due_at) WHERE delivered_at IS NULL;
+CREATE INDEX outbox_delivered ON outbox (delivered_at) WHERE delivered_at IS NOT NULL;
+
 -- Everything that makes or ends a match. These are functions because each statement in one
 -- takes a new snapshot: a check that follows a lock sees what the lock waited for.
 --

@@ -5,7 +5,7 @@ from datetime import UTC, date, datetime
 
 import pytest
 
-from features.vocabulary import Decision, Gender
+from features.vocabulary import DAY, Decision, Gender
 from serving.decks import gate
 from tests.support.decks import crowd, ids, load, read, shown
 
@@ -31,7 +31,7 @@ def test_a_birthday_takes_someone_out_of_todays_deck(
 
 def test_yesterdays_empty_deck_is_searched_again(api, world, redis, settings):
     viewer, (other,) = world.person(), crowd(world, 1)
-    midnight = datetime.now(UTC).timestamp() // 86400 * 86400
+    midnight = datetime.now(UTC).timestamp() // DAY * DAY
     load(redis, settings, viewer, [], as_of=midnight - 1, complete=True)
     assert shown(api, viewer) == [other.id]
 
