@@ -4,7 +4,7 @@ Each day builds on the one before, so it goes on past `last_day` to today. It tr
 the next deck run and the next training read the result.
 
 If it fails: decks keep the old counters. If the days were rewritten by then, the next `features`
-run does the backfill again.
+run publishes them.
 
 What to do: trigger it again, with a later `first_day` if it timed out.
 """

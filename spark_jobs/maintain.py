@@ -8,6 +8,7 @@ list of erasures last, so a run that dies is simply done again.
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from time import sleep
 
 from infra.errors import MatchdeckError
 from infra.settings import Settings
@@ -24,15 +25,16 @@ from spark_jobs.lake import Lake, Table
 SQL = load_queries(__file__, "maintain.sql")
 WRITES = tables.ALL
 
+BUILD_SECONDS = 10  # a live build from before a deletion has stored its deck by then
 HISTORY_HOURS = 7 * 24
 RETENTION_CHECK = "spark.databricks.delta.retentionDurationCheck.enabled"
 
 
 def run(job: Job) -> None:
     people = erasure.pending(job.db)
-    ((listed_at,),) = job.db.execute(SQL["now"]).fetchall()
+    ((listed_at, seconds_since),) = job.db.execute(SQL["now"]).fetchall()
     with ThreadPoolExecutor(1) as meanwhile:  # the driver has little to do while Spark works
-        redis_pass = meanwhile.submit(_clean_redis, job.settings, people)
+        redis_pass = meanwhile.submit(_clean_redis, job.settings, people, seconds_since)
         _tidy_lake(job, people)
         redis_pass.result()
     job.counts["erased"] = erasure.finish(job.db, people, deleted_by=listed_at) if people else 0
@@ -41,8 +43,9 @@ def run(job: Job) -> None:
     job.counts["passes"] = drop_old_passes(job)
 
 
-def _clean_redis(settings: Settings, people: Sequence[int]) -> None:
+def _clean_redis(settings: Settings, people: Sequence[int], seconds_since: float) -> None:
     if people:
+        sleep(max(0, BUILD_SECONDS - seconds_since))
         with connect_redis(settings) as redis:
             erase_from_redis(redis, people)
 

@@ -1,5 +1,6 @@
 -- name: now
-SELECT clock_timestamp();
+-- And the seconds since the last deletion.
+SELECT clock_timestamp(), date_part('epoch', now() - max(requested_at)) FROM erasures;
 
 -- name: prune_reports
 DELETE FROM reports WHERE resolved_at < now() - %(safety_retention)s;

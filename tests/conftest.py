@@ -109,10 +109,15 @@ def api(settings):
 
 @pytest.fixture(scope="session")
 def spark(tmp_path_factory):
-    """The session that `run_jobs` then uses for every installation."""
-    from spark_jobs.session import spark_session
+    """The session that `run_jobs` then uses for every installation.
+
+    It starts as for little data, but plans as for much. The demo's tests cover the other way.
+    """
+    from spark_jobs.session import LOCAL, spark_session
 
     session = spark_session(Settings(home=tmp_path_factory.mktemp("spark")), little_data=True)
+    session.conf.set("spark.sql.adaptive.enabled", "true")
+    session.conf.set("spark.sql.shuffle.partitions", LOCAL["spark.sql.shuffle.partitions"])
     yield session
     session.stop()
 

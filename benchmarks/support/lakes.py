@@ -37,7 +37,7 @@ def populated(
 
 def timed(settings: Settings, *jobs: str) -> tuple[dict[str, float], dict[str, Any]]:
     """Each job's seconds, and its counts."""
-    spark_session(settings)  # with the full compiler, whatever the size of the first lake
+    spark_session(settings)  # tuned for much data, whatever the size of the first lake
     seconds = {}
 
     @contextmanager

@@ -1,13 +1,15 @@
+import shutil
+
 import numpy as np
 import pytest
 
 from features.behaviour import STATE
 from spark_jobs import behaviour
 from spark_jobs.pipeline import run_jobs
-from spark_jobs.tables import BEHAVIOUR
+from spark_jobs.tables import BEHAVIOUR, BEHAVIOUR_DAYS
 
 
-def test_an_undone_like_is_forgotten_even_if_the_run_dies_between_its_commits(
+def test_an_undone_like_stays_forgotten_through_a_crash_and_lost_tables(
     settings, world, lake, monkeypatch
 ):
     def likes_received(person):
@@ -27,4 +29,9 @@ def test_an_undone_like_is_forgotten_even_if_the_run_dies_between_its_commits(
         run_jobs(settings, ["ingest", "features"])
     run_jobs(settings, ["features"])
     assert likes_received(bob) == 1
-    assert run_jobs(settings, ["features"]) == {"features": {}}
+    assert world.value("SELECT behaviour FROM person_features WHERE id = %s", ann.id) is None
+
+    for lost, counts in ((BEHAVIOUR, {}), (BEHAVIOUR_DAYS, {"behaviour_from": "the start"})):
+        shutil.rmtree(lake.path(lost))
+        assert run_jobs(settings, ["features"])["features"] == counts
+        assert likes_received(bob) == 1

@@ -2,7 +2,6 @@
 
 import math
 import random
-from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 
 import h3.api.basic_int as h3
@@ -15,7 +14,6 @@ from infra.store import keys, registry
 from infra.store.decks import Deck
 from spark_jobs.job import Options
 from spark_jobs.pipeline import run_jobs
-from spark_jobs.session import LITTLE_DATA
 from tests.support.crowd import random_model
 from tests.support.globe import AWKWARD_PLACES, travel
 
@@ -46,18 +44,6 @@ def accepts(a, b):
         and set(a["required_interests"]) <= set(b["interests"])
         and h3.great_circle_distance(*centres, "rads") * EARTH_RADIUS_KM <= a["max_distance_km"]
     )
-
-
-@contextmanager
-def planned_for_much_data(spark):
-    much = {"spark.sql.adaptive.enabled": "true", "spark.sql.shuffle.partitions": "8"}
-    try:
-        for name, value in much.items():
-            spark.conf.set(name, value)
-        yield
-    finally:
-        for name in much:
-            spark.conf.set(name, LITTLE_DATA[name])
 
 
 def stored(redis, person):
@@ -120,10 +106,8 @@ def test_decks_hold_exactly_whom_brute_force_allows(settings, db, redis, world, 
     assert len(redis.keys("deck:*")) == len(served) - 1
     assert "decks fell" in world.value("SELECT error FROM job_runs ORDER BY id DESC LIMIT 1")
 
-    # Running again gives the same decks under the same keys, each of which expires. This time
-    # Spark plans as it does for much data.
-    with planned_for_much_data(spark):
-        run_jobs(settings, ["pools", "score", "allocate", "load"], Options(force=True))
+    # Running again gives the same decks under the same keys, each of which expires.
+    run_jobs(settings, ["pools", "score", "allocate", "load"], Options(force=True))
     assert {key: redis.get(key) for key in redis.scan_iter("deck:*")} == served
     assert all(redis.ttl(key) > 0 for key in served)
 

@@ -20,6 +20,24 @@ from tests.support.waiting import eventually
 LONG_AGO = datetime.now(UTC) - timedelta(days=400)
 
 
+@pytest.fixture(autouse=True)
+def no_live_builds_to_wait_for(monkeypatch):
+    monkeypatch.setattr(maintain, "sleep", lambda seconds: None)
+
+
+def test_a_deck_that_was_being_built_at_the_deletion_is_cleaned_too(
+    settings, world, redis, spark, monkeypatch
+):
+    viewer, gone = world.person(), world.person(status="deleted")
+    world.insert("erasures", {"person": gone.id}, "person")
+    monkeypatch.setattr(maintain, "BUILD_SECONDS", 600)
+    monkeypatch.setattr(
+        maintain, "sleep", lambda s: s and decks.load(redis, settings, viewer, [gone])
+    )
+    run_jobs(settings, ["maintain"])
+    assert decks.stored(redis, viewer).by_card() == {}
+
+
 def test_nothing_is_left_of_a_deleted_person(settings, world, redis, lake):
     with serve(settings, worker=False) as api:  # so `maintain` must sweep for the worker too
         zelda, friend = live_fully(api, world)

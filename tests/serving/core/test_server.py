@@ -1,13 +1,15 @@
 """`matchdeck serve` and `matchdeck worker`, as processes."""
 
+import re
 import socket
 
+import httpx
 import psutil
 import pytest
 
 from infra.errors import MatchdeckError
 from serving.server import run
-from tests.support import servers
+from tests.support import commands, servers
 from tests.support.swiping import state, swipe
 from tests.support.waiting import eventually
 
@@ -48,6 +50,15 @@ def test_the_worker_runs_alone_and_can_be_scraped(settings, world, db):
         assert state(db, ann, bob) == "active"
         with worker.client() as api:
             assert swipe(api, ann, bob).status_code == 404
+
+
+def test_it_prints_the_port_that_it_was_free_to_choose(settings):
+    with commands.start(settings, "serve", "--port", "0") as process:
+        try:
+            url = re.search(r"http://\S+/api/v1", process.stdout.readline())[0]
+            assert httpx.get(f"{url}/profile", timeout=60).status_code == 401
+        finally:
+            process.terminate()
 
 
 def test_a_taken_port_is_a_one_line_error(settings):
