@@ -66,14 +66,14 @@ def dump_and_restore(source_url, target_url):
     subprocess.run([programs / "pg_restore", "--dbname", target_url], input=dump, check=True)
 
 
-def test_every_row_is_copied_once_under_load_and_after_a_restore(settings, world, lake, tmp_path):
+def test_every_row_is_copied_once_under_load_and_after_a_restore(
+    settings, world, lake, stage, tmp_path
+):
     *people, slow = [world.person() for _ in range(80)]
-    with connect(settings) as held, swiping(settings, people, 0), held.transaction():
-        held.execute(
-            "INSERT INTO swipes (swiper, target, decision) VALUES (%s, %s, 1)",
-            [slow.id, people[0].id],
-        )
+    with swiping(settings, people, 0):
+        held = stage.hold_swipe(slow, people[0], Decision.PASS)
         copied = [ingest(settings) for _ in range(4)]
+        held.commit()
     assert all(copied[1:]), "the open transaction stalled the cursor"
     ingest(settings)
     assert_copied_once(settings, lake)
