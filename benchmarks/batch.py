@@ -17,8 +17,8 @@ from pyspark.sql import functions as F
 from benchmarks.support.lakes import populated, timed
 from benchmarks.support.model import compile_with_lleaves, lleaves_raw, reference_model
 from benchmarks.support.textbook_decks import textbook_decks
-from spark_jobs.lake import Lake, Table
-from spark_jobs.session import spark_session
+from spark_jobs.core.lake import Lake, Table
+from spark_jobs.core.session import spark_session
 from spark_jobs.tables import DECKS
 
 JOBS = ("pools", "score", "allocate")

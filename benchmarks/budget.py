@@ -19,9 +19,9 @@ from matchdeck.demo import population
 from matchdeck.demo.tastes import Tastes
 from matchdeck.importing.subjects import Subjects
 from matchdeck.simulation.market import places
-from spark_jobs.arrow import to_ragged
-from spark_jobs.lake import Lake
-from spark_jobs.session import spark_session
+from spark_jobs.core.arrow import to_ragged
+from spark_jobs.core.lake import Lake
+from spark_jobs.core.session import spark_session
 from spark_jobs.tables import DECKS
 
 DRAWS = 30

@@ -18,9 +18,9 @@ from benchmarks.support.chat_rows import Couple, Match, add_likes, add_matches
 from benchmarks.support.sockets import Crowd, crowd_of
 from benchmarks.support.swipe_traffic import Traffic
 from benchmarks.support.wrk import Load, request, wrk
-from infra import tokens
 from infra.settings import Settings
 from infra.store.postgres import Connection, connect
+from serving.auth import tokens
 from tests.support import servers
 
 # A second's load while matches are timed.

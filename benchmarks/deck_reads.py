@@ -14,12 +14,13 @@ import typer
 from benchmarks.support import deck_city
 from benchmarks.support.model import reference_model
 from benchmarks.support.wrk import Load, request, wrk
-from infra import tokens
 from infra.settings import Settings
-from infra.store import keys, registry
+from infra.store import keys
 from infra.store.decks import Deck
 from infra.store.postgres import Connection, connect
 from infra.store.redis import Redis, connect_redis
+from models import registry
+from serving.auth import tokens
 from tests.support import servers
 
 DECK = "/api/v1/deck"

@@ -20,15 +20,15 @@ from scipy.special import logit
 
 from benchmarks.support.lakes import timed
 from features.ragged import Array
-from infra.store import registry
 from infra.store.postgres import connect
 from matchdeck import predictions
 from matchdeck.demo import history, population
 from matchdeck.demo.tastes import Tastes
 from matchdeck.importing.profiles import import_profiles
 from matchdeck.importing.swipes import import_swipes
-from models import linear, metrics
-from models.model import Model
+from models import registry
+from models.learning import linear, metrics
+from models.scoring.model import Model
 from tests.support.servers import installation
 
 SIDES = ["swiper", "target"]

@@ -15,10 +15,10 @@ from benchmarks.support.model import compile_with_lleaves, lleaves_raw, referenc
 from features import catalog
 from features.ragged import Array
 from matchdeck.simulation.compare import warmed_up
-from models import scorer
-from models.builder import blocks
-from models.pairs import eligible_pairs
-from models.rankers import MaskRanker
+from models.decks.builder import blocks
+from models.decks.pairs import eligible_pairs
+from models.scoring import scorer
+from models.scoring.rankers import MaskRanker
 
 
 def best_of(runs: int, work: Callable[[], list[Array]]) -> tuple[float, Array]:

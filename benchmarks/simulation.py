@@ -7,7 +7,7 @@ import typer
 
 from matchdeck.simulation.compare import compare
 from matchdeck.simulation.policies import POLICIES
-from models import intervals
+from models.learning import intervals
 
 
 def interval(samples: Iterable[float]) -> tuple[float, float]:

@@ -1,6 +1,6 @@
 """What a person's swipes, given and received, say about them.
 
-`features.ledger` writes these records, and features read them through `state`.
+`models.learning.ledger` writes these records, and features read them through `state`.
 """
 
 import numpy as np

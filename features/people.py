@@ -76,7 +76,7 @@ class People:
     now: Array  # the moment at which the person is described; it differs by row in training
 
     behaviour: Ragged  # laid out by features.behaviour
-    demand: Array  # see models.allocation; NaN where unknown
+    demand: Array  # see models.decks.allocation; NaN where unknown
     boost: Array  # 1 where there is none
 
     seen: Ragged  # a filter of whom they swiped (features.bloom)

@@ -15,7 +15,7 @@ from infra.errors import MatchdeckError
 from infra.store.postgres import Connection, load_queries
 from matchdeck.importing.source import Columns, Options, Source
 from matchdeck.importing.subjects import ERASED, Subjects
-from models.model import Model
+from models.scoring.model import Model
 
 SIDES = ("swiper", "target")
 COLUMNS = {**PROFILE_COLUMNS, "behaviour": "f.behaviour"}

@@ -1,1 +1,1 @@
-"""Training, evaluation, scoring, deck building and allocation. Nothing here does I/O."""
+"""The ranker: learning it, scoring with it, building decks from it, and its registry."""

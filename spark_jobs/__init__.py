@@ -1,1 +1,1 @@
-"""The batch path: one module per job, DataFrame transforms under a thin `run`."""
+"""The batch path: a folder per job, in the order that `pipeline.py` gives."""

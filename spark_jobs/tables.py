@@ -1,6 +1,6 @@
 """Every table of the lake."""
 
-from spark_jobs.lake import Table
+from spark_jobs.core.lake import Table
 
 # features.people.PROFILE_COLUMNS, then what only the lake needs.
 _PROFILE = """
@@ -63,7 +63,7 @@ POOLS = Table(
     is_noise=True,
 )
 
-# One row per viewer. Unique: viewer. `cards` is an array of models.allocation.CARD, in no order.
+# One row per viewer. Unique: viewer. `cards` holds models.decks.allocation.CARDs, in no order.
 SHORTLISTS = Table(
     "shortlists",
     "viewer bigint, version int, model_version int, arm smallint, cards binary",

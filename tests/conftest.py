@@ -9,8 +9,8 @@ import hypothesis
 import pytest
 
 from infra.local import stack
+from infra.schema.migrate import migrate
 from infra.settings import Settings
-from infra.store.migrate import migrate
 from infra.store.postgres import connect
 from infra.store.redis import connect_redis
 from tests.support.api import serve
@@ -113,7 +113,7 @@ def spark(tmp_path_factory):
 
     It starts as for little data, but plans as for much. The demo's tests cover the other way.
     """
-    from spark_jobs.session import LOCAL, spark_session
+    from spark_jobs.core.session import LOCAL, spark_session
 
     session = spark_session(Settings(home=tmp_path_factory.mktemp("spark")), little_data=True)
     session.conf.set("spark.sql.adaptive.enabled", "true")
@@ -124,6 +124,6 @@ def spark(tmp_path_factory):
 
 @pytest.fixture
 def lake(spark, settings):
-    from spark_jobs.lake import Lake
+    from spark_jobs.core.lake import Lake
 
     return Lake(spark, settings)

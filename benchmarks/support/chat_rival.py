@@ -14,7 +14,7 @@ from redis.asyncio import Redis
 from redis.asyncio.client import PubSub
 
 from benchmarks.support.rival_server import app, key, main, pool, redis, settings, swiper
-from infra import tokens
+from serving.auth import tokens
 from serving.chat.schemas import Message, MessageIn, Receipt
 
 SEND = """

@@ -8,11 +8,11 @@ from typing import Any
 
 from benchmarks.support.model import reference_model
 from infra.settings import Settings
-from infra.store import registry
 from infra.store.postgres import connect
-from spark_jobs.job import Options
-from spark_jobs.pipeline import run_jobs
-from spark_jobs.session import spark_session
+from models import registry
+from spark_jobs.core.job import Options
+from spark_jobs.core.runner import run_jobs
+from spark_jobs.core.session import spark_session
 from tests.support.servers import installation
 from tests.support.town import populate
 

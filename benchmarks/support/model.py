@@ -11,8 +11,8 @@ import numpy as np
 from features.ragged import Array
 from infra.local.programs import cache_folder
 from matchdeck.simulation.compare import warmed_up
-from models import examples
-from models.model import Model
+from models.learning import examples
+from models.scoring.model import Model
 
 COMPILE = "import sys, lleaves; lleaves.Model(sys.argv[1]).compile(sys.argv[2], raw_score=True)"
 

@@ -11,9 +11,9 @@ from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from psycopg_pool import AsyncConnectionPool
 from redis.asyncio import BlockingConnectionPool, Redis
 
-from infra import tokens
 from infra.settings import load_settings
 from infra.store.postgres import connection_options
+from serving.auth import tokens
 from serving.server import UVICORN_OPTIONS, YOUNG_OBJECTS
 
 settings = load_settings()

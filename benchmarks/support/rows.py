@@ -5,10 +5,10 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from features import geo
-from infra import tokens
 from infra.settings import Settings
 from infra.store.cursor import advance, open_window
 from infra.store.postgres import Connection, load_queries
+from serving.auth import tokens
 from serving.swipes.reconciler import IMPORTED, LIVE
 
 SQL = load_queries(__file__, "rows.sql")

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 
 from benchmarks.support.rows import Person
 from benchmarks.support.wrk import request
-from infra import tokens
 from infra.settings import Settings
 from infra.store import keys
 from infra.store.postgres import Connection
 from infra.store.redis import connect_redis
 from infra.store.served import Served
+from serving.auth import tokens
 
 LIKE_SHARE, MATCH_SHARE = 0.45, 0.013
 ORIGIN = Served(model_version=1, arm=0, position=3, source=1).encode()

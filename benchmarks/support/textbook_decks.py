@@ -17,10 +17,10 @@ from features import catalog, geo
 from features.people import PROFILE_COLUMNS
 from features.ragged import Array
 from features.vocabulary import Decision
-from models.allocation import pull
-from models.model import Model
-from spark_jobs.arrow import to_people
-from spark_jobs.lake import Lake
+from models.decks.allocation import pull
+from models.scoring.model import Model
+from spark_jobs.core.arrow import to_people
+from spark_jobs.core.lake import Lake
 from spark_jobs.tables import BEHAVIOUR, PROFILES, SWIPES
 
 RawScores = Callable[[Array], Array]

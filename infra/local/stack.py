@@ -5,8 +5,8 @@ from infra.local.files import locked, private_folder
 from infra.local.postgres import Postgres
 from infra.local.redis import Redis
 from infra.local.server import Server
+from infra.schema.migrate import migrate, pending
 from infra.settings import Settings
-from infra.store.migrate import migrate, pending
 from infra.store.postgres import connect
 
 

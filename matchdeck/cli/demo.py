@@ -99,7 +99,7 @@ def _program() -> str:
 
 
 def _announce(settings: "Settings", url: str, subjects: list[str]) -> None:
-    from infra import tokens
+    from serving.auth import tokens
 
     typer.echo(f"The API is at {url}/api/v1 and its reference at {url}/docs")
     for subject in subjects[:1]:

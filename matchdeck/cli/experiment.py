@@ -19,7 +19,7 @@ def start(
     share: Annotated[float, typer.Option(help="Of viewers, between 0 and 1.")] = 0.5,
 ) -> None:
     """Give this version to some viewers. The others keep the one that is serving."""
-    from infra.store import registry
+    from models import registry
 
     with connected() as db:
         usable_model(db, version)
@@ -50,7 +50,7 @@ def report(
 @group.command()
 def stop() -> None:
     """Give everyone the serving version again. The report stays available."""
-    from infra.store import registry
+    from models import registry
 
     with connected() as db:
         before = registry.stop_experiment(db)

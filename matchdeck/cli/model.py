@@ -14,8 +14,8 @@ from matchdeck.cli.output import AsJson, print_json, print_table
 
 if TYPE_CHECKING:
     from infra.store.postgres import Connection
-    from infra.store.registry import Lineup
-    from models.model import Model
+    from models.registry import InService
+    from models.scoring.model import Model
 
 app = typer.Typer()
 group = typer.Typer(no_args_is_help=True, help="Inspect trained models, and choose which serves.")
@@ -28,8 +28,8 @@ REBUILT = "Each deck is rebuilt when it is next read; `matchdeck run decks` rebu
 @group.command("list")
 def list_versions(as_json: AsJson = False) -> None:
     """List every trained version, with its results on its own test swipes."""
-    from infra.store import registry
     from matchdeck.report import summary
+    from models import registry
 
     with connected() as db:
         versions = registry.versions(db)
@@ -46,7 +46,7 @@ def list_versions(as_json: AsJson = False) -> None:
 @group.command()
 def promote(version: Version) -> None:
     """Serve this version to everyone. It ends a running experiment."""
-    from infra.store import registry
+    from models import registry
 
     with connected() as db:
         usable_model(db, version)
@@ -63,11 +63,11 @@ def rollback() -> None:
 
     Training then promotes nothing until you have promoted a version yourself.
     """
-    from infra.store import registry
+    from models import registry
 
     with connected() as db:
         before = registry.roll_back(db)
-        now = registry.lineup(db).arms[0].version
+        now = registry.in_service(db).arms[0].version
         typer.echo(
             f"Rolled back from version {before.arms[0].version} to {registry.name(now)}."
             f"{_ended(before)} {REBUILT}"
@@ -101,11 +101,11 @@ def predict(
 
     People are taken as they are now, with their behaviour as of the last `features` job.
     """
-    from infra.store import registry
     from matchdeck import predictions
+    from models import registry
 
     with connected() as db:
-        if version is None and not (version := registry.lineup(db).arms[0].version):
+        if version is None and not (version := registry.in_service(db).arms[0].version):
             raise MatchdeckError(
                 "No model is promoted. Run `matchdeck run train`, or pass --version."
             )
@@ -136,8 +136,8 @@ def report(
 
 
 def usable_model(db: "Connection", version: int) -> "Model":
-    from infra.store import registry
-    from models.model import MissingFeatureError, Model
+    from models import registry
+    from models.scoring.model import MissingFeatureError, Model
 
     try:
         return Model.decode(registry.artifact(db, version))
@@ -147,5 +147,5 @@ def usable_model(db: "Connection", version: int) -> "Model":
         ) from error
 
 
-def _ended(before: "Lineup") -> str:
+def _ended(before: "InService") -> str:
     return f" That ended experiment {before.experiment}." if before.experiment else ""

@@ -9,7 +9,7 @@ import typer
 from infra.errors import MatchdeckError
 from matchdeck.cli.common import ready_settings
 from matchdeck.cli.output import AsJson, in_words, print_json, print_table
-from spark_jobs.names import SEQUENCES
+from spark_jobs.pipeline import SEQUENCES
 
 app = typer.Typer()
 
@@ -40,8 +40,8 @@ def run(
         raise MatchdeckError("A backfill is `run features --from DAY --to DAY`, earlier day first.")
 
     from matchdeck.progress import progress
-    from spark_jobs.job import Options
-    from spark_jobs.pipeline import run_jobs
+    from spark_jobs.core.job import Options
+    from spark_jobs.core.runner import run_jobs
 
     options = Options(days=(first.date(), last.date()) if first and last else None, force=force)
     counts = run_jobs(ready_settings(), jobs, options, lambda name: progress(f"Running {name}"))

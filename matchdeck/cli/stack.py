@@ -32,8 +32,9 @@ def down() -> None:
 def migrate() -> None:
     """Bring the schema of any configured Postgres up to date."""
     from infra.local import stack
+    from infra.schema import migrate
     from infra.settings import load_settings
-    from infra.store import migrate, postgres
+    from infra.store import postgres
 
     settings = load_settings()
     with postgres.connect(settings if settings.postgres_url else stack.start(settings)) as db:

@@ -17,8 +17,8 @@ def token(
     hours: Annotated[int, typer.Option(min=1, max=24 * 366, help="How long they last.")] = 24,
 ) -> None:
     """Print one bearer token a line, signed with this installation's key."""
-    from infra import tokens
     from infra.settings import load_settings
+    from serving.auth import tokens
 
     check_subjects(*subjects)
     settings = load_settings()

@@ -7,9 +7,9 @@ from fastapi import APIRouter, Body, Depends, FastAPI, Request
 from fastapi.responses import FileResponse, Response
 
 from features.vocabulary import Gender
-from infra import tokens
 from matchdeck.demo import avatars, tiles
 from matchdeck.demo.queries import SQL
+from serving.auth import tokens
 from serving.core.fields import Id
 from serving.core.problems import NotFound, Problem
 from serving.core.services import App

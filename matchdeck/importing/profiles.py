@@ -13,13 +13,13 @@ import pyarrow.csv
 
 from features import geo
 from features.vocabulary import MAX_AGE, MAX_DISTANCE_KM, MIN_AGE, MIN_DISTANCE_KM, Gender
-from infra import profile_rules as rules
 from infra.store.postgres import Connection, load_queries
 from matchdeck.importing.dates import DateColumn
 from matchdeck.importing.outcome import Outcome
 from matchdeck.importing.rows import Rows, items, keywords
 from matchdeck.importing.source import DEFAULTS, Columns, Options, Source
 from matchdeck.progress import progress
+from serving.profiles import rules
 
 SQL = load_queries(__file__)
 ROWS_PER_TRANSACTION = 20_000

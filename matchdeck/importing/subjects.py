@@ -3,8 +3,8 @@
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from infra.profile_rules import is_subject
 from infra.store.postgres import Connection, load_queries
+from serving.profiles.rules import is_subject
 
 SQL = load_queries(__file__)
 ERASED = 0

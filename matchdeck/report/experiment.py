@@ -11,9 +11,9 @@ from scipy import stats
 
 from features.ragged import Array
 from infra.errors import MatchdeckError
-from infra.store import registry
 from infra.store.postgres import Connection, load_queries
-from models import intervals
+from models import registry
+from models.learning import intervals
 
 SQL = load_queries(__file__)
 
@@ -28,7 +28,7 @@ def results(db: Connection, number: int | None) -> dict[str, Any]:
     if not (experiment := found.fetchone()):
         raise MatchdeckError("There is no such experiment. See `matchdeck experiment start`.")
     viewers = np.fromiter(db.cursor().stream(SQL["viewers"], experiment), VIEWER)
-    arm = registry.Lineup(experiment=experiment["id"], share=experiment["share"]).arm_of(
+    arm = registry.InService(experiment=experiment["id"], share=experiment["share"]).arm_of(
         viewers["id"]
     )
     control, trial = viewers[arm == 0], viewers[arm == 1]

@@ -11,9 +11,9 @@ from features import behaviour
 from features.ragged import Array, Ragged
 from features.vocabulary import DAY
 from infra.errors import MatchdeckError
-from infra.store import registry
 from infra.store.postgres import Connection, load_queries
 from matchdeck.report import plots, summary
+from models import registry
 
 SQL = load_queries(__file__)
 
@@ -21,7 +21,7 @@ SQL = load_queries(__file__)
 def choose(db: Connection, version: int | None) -> registry.Version:
     """The version asked for; by default the one that is serving, or else the newest."""
     if version is None:
-        version = registry.lineup(db).arms[0].version or None
+        version = registry.in_service(db).arms[0].version or None
     if found := registry.versions(db, version):
         return found[-1]
     raise MatchdeckError("There is no model to report on. Run `matchdeck run train`.")

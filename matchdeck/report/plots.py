@@ -15,7 +15,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from features.ragged import Array
-from models import metrics
+from models.learning import metrics
 
 P = ParamSpec("P")
 

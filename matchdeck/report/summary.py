@@ -7,8 +7,8 @@ from typing import Any
 
 from features.vocabulary import SIMPLE_ORDER
 from infra.errors import MatchdeckError
-from infra.store import registry
 from infra.store.postgres import Connection
+from models import registry
 
 METRICS = {
     "auc": "AUC",

@@ -10,9 +10,9 @@ from matchdeck.demo import population
 from matchdeck.demo.tastes import Tastes
 from matchdeck.simulation.market import Market
 from matchdeck.simulation.policies import POLICIES, ours
-from models import examples, fitting
-from models.metrics import gini
-from models.rankers import Ranker, fastest, simple_order
+from models.learning import examples, fitting
+from models.learning.metrics import gini
+from models.scoring.rankers import Ranker, fastest, simple_order
 
 START = datetime(2027, 1, 1, tzinfo=UTC)
 WARM_UP_DAYS = 3

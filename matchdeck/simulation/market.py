@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from features import behaviour, bloom
-from features.ledger import Ledger
 from features.people import People
 from features.ragged import Array, Ragged
 from features.vocabulary import DAY
@@ -16,9 +15,10 @@ from infra.settings import Settings
 from matchdeck.demo.tastes import Tastes
 from matchdeck.simulation.people import profile_columns
 from matchdeck.simulation.policies import Policy
-from models import examples
-from models.plan import Plan
-from models.rankers import Ranker
+from models.decks.plan import Plan
+from models.learning import examples
+from models.learning.ledger import Ledger
+from models.scoring.rankers import Ranker
 
 LOGIN_CHANCE = 0.6  # each day
 SWIPES_A_VISIT = 67  # the mean of a geometric draw: 2 billion swipes a day by 30 million people

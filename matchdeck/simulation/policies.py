@@ -10,11 +10,11 @@ from scipy.special import expit
 from features import catalog, eligibility
 from features.people import People
 from features.ragged import Array, Ragged
-from models.builder import shortlists
-from models.demand import allocate
-from models.plan import Plan
-from models.rankers import Ranker
-from models.survey import survey
+from models.decks.builder import shortlists
+from models.decks.demand import allocate
+from models.decks.plan import Plan
+from models.decks.survey import survey
+from models.scoring.rankers import Ranker
 
 Policy = Callable[[People, People, Ranker, Plan], Ragged]
 """From viewers, candidates, the trained ranker and the day's plan, to each viewer's cards."""

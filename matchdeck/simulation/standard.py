@@ -15,7 +15,7 @@ from features.people import PROFILE_COLUMNS, People
 from features.ragged import Array
 from features.vocabulary import DAY, Gender
 from matchdeck.simulation.policies import Policy
-from models.plan import Plan
+from models.decks.plan import Plan
 
 
 @dataclass(frozen=True)

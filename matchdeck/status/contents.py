@@ -4,11 +4,12 @@ from typing import Any
 
 from psycopg.rows import dict_row
 
+import models
 from infra.store import postgres
 
 SQL = postgres.load_queries(__file__)
 # The registry's module would bring NumPy with it, and `status` has to be instant.
-LINEUP = postgres.load_queries(postgres.__file__, "registry.sql")["lineup"]
+IN_SERVICE = postgres.load_queries(models.__file__, "registry.sql")["in_service"]
 
 SCAN_BYTES = 2 << 20  # a larger table gets the planner's estimate, which reads none of it
 COUNTED = {
@@ -35,7 +36,7 @@ def contents(db: postgres.Connection) -> dict[str, Any]:
 
 def _model(db: postgres.Connection) -> dict[str, Any] | None:
     """None while decks come in the simple order."""
-    ((version, on_trial, _, share),) = db.execute(LINEUP)
+    ((version, on_trial, _, share),) = db.execute(IN_SERVICE)
     if not (version or on_trial):
         return None
     (trained_at,) = db.execute(SQL["model"], {"version": version}).fetchone() or (None,)

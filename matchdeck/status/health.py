@@ -5,8 +5,8 @@ from typing import Any
 
 from infra.errors import MatchdeckError
 from infra.local import stack
+from infra.schema.migrate import pending
 from infra.settings import Settings
-from infra.store.migrate import pending
 from infra.store.postgres import connect
 from infra.store.redis import REDIS_FAILURES, connect_redis
 from matchdeck.status.contents import contents

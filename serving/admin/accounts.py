@@ -6,13 +6,13 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
-from infra.profile_rules import MAX_SUBJECT
 from infra.store.postgres import load_queries
 from serving.admin.audit import record
 from serving.auth.dependencies import Admin
 from serving.core.fields import Id, Storable
 from serving.core.problems import NotFound
 from serving.core.services import App
+from serving.profiles.rules import MAX_SUBJECT
 
 SQL = load_queries(__file__)
 router = APIRouter(prefix="/users")

@@ -7,12 +7,12 @@ from typing import Any
 import jwt
 from cachetools import TTLCache
 
-from infra import tokens
-from infra.profile_rules import is_subject
 from infra.store.postgres import AsyncConnection, load_queries
+from serving.auth import tokens
 from serving.auth.provider import Provider
 from serving.core.problems import Problem
 from serving.core.services import Services
+from serving.profiles.rules import is_subject
 
 SQL = load_queries(__file__)
 MAX_TOKEN_LENGTH = 8192

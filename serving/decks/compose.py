@@ -10,9 +10,9 @@ import numpy as np
 from features.ragged import Array
 from features.vocabulary import DAY, Source
 from infra.store.decks import Deck
-from models.builder import build_decks
-from models.plan import Plan
-from models.rankers import Ranker
+from models.decks.builder import build_decks
+from models.decks.plan import Plan
+from models.scoring.rankers import Ranker
 from serving.core.services import Services
 from serving.decks import metrics, search
 from serving.decks.gate import Seeker, still_open

@@ -9,7 +9,7 @@ from features import catalog, eligibility
 from features.people import People
 from features.vocabulary import DAY, Gender, Source
 from infra.errors import MatchdeckError
-from models.rankers import BoosterRanker, Ranker
+from models.scoring.rankers import BoosterRanker, Ranker
 from serving.core.services import Services
 from serving.decks import search
 from serving.decks.rankers import Rankers

@@ -12,7 +12,7 @@ from typing import Any
 
 from features.vocabulary import Source
 from infra.store.decks import Deck
-from models.builder import NEWCOMER_SECONDS
+from models.decks.builder import NEWCOMER_SECONDS
 from serving.core import arrays
 from serving.core.services import Services
 from serving.decks.gate import OVERLAP_SECONDS, Seeker, still_open

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from features.vocabulary import SIMPLE_ORDER
-from infra.store import registry
 from infra.store.postgres import connect
-from models.model import Model
-from models.rankers import BoosterRanker, Ranker, simple_order
+from models import registry
+from models.scoring.model import Model
+from models.scoring.rankers import BoosterRanker, Ranker, simple_order
 from serving.core.services import Services
 
 log = logging.getLogger(__name__)
@@ -35,15 +35,19 @@ class Assignment:
 class Rankers:
     def __init__(self, services: Services) -> None:
         self._services = services
-        self._lineup = registry.Lineup()
+        self._in_service = registry.InService()
         self._working: dict[int, Ranker] = {}
         self._resting_until: dict[int, float] = {}
         self.loaded = asyncio.Event()
 
     def assign(self, viewer: int) -> Assignment:
         """A model that is broken stands aside for the simple order."""
-        arm = int(self._lineup.arm_of(np.array([viewer]))[0]) if self._lineup.experiment else 0
-        version = self._lineup.arms[arm].version
+        arm = (
+            int(self._in_service.arm_of(np.array([viewer]))[0])
+            if self._in_service.experiment
+            else 0
+        )
+        version = self._in_service.arms[arm].version
         if version in self._working and time.monotonic() >= self._resting_until.get(version, 0):
             return Assignment(version, arm, self._working[version])
         return Assignment(SIMPLE_ORDER, arm, simple_order)
@@ -60,21 +64,21 @@ class Rankers:
         seen = None
         while True:
             async with self._services.pool.connection() as db:
-                serving = await (await db.execute(registry.SQL["lineup"])).fetchone()
+                serving = await (await db.execute(registry.SQL["in_service"])).fetchone()
             if serving != seen:
                 await self.load()
                 seen = serving
             await asyncio.sleep(POLL_SECONDS)
 
     async def load(self) -> None:
-        self._lineup, self._working = await asyncio.to_thread(self._read)
+        self._in_service, self._working = await asyncio.to_thread(self._read)
         self.loaded.set()
 
-    def _read(self) -> tuple[registry.Lineup, dict[int, Ranker]]:
+    def _read(self) -> tuple[registry.InService, dict[int, Ranker]]:
         with connect(self._services.settings) as db:
-            lineup = registry.lineup(db, self._lineup)
+            in_service = registry.in_service(db, self._in_service)
         working: dict[int, Ranker] = {}
-        for arm in lineup.arms:
+        for arm in in_service.arms:
             if arm.artifact is not None:
                 try:
                     model = Model.decode(arm.artifact)
@@ -82,7 +86,7 @@ class Rankers:
                     working[arm.version] = BoosterRanker(model)
                 except Exception:
                     self.set_aside(arm.version)
-        return lineup, working
+        return in_service, working
 
 
 async def follow_registry(services: Services) -> None:

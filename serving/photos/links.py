@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from infra import tokens
+from serving.auth import tokens
 from serving.core.services import Services
 
 # A photo has one URL for a whole window, so that phones and CDNs can cache it. It works until

@@ -14,10 +14,10 @@ from pydantic import (
 )
 
 from features.vocabulary import MAX_AGE, MAX_DISTANCE_KM, MIN_AGE, MIN_DISTANCE_KM
-from infra import profile_rules as rules
 from serving.core.fields import Id, Storable
 from serving.core.nulls import NullIsAbsent
 from serving.photos.links import Photo
+from serving.profiles import rules
 
 
 def _iso_date(value: object) -> date:

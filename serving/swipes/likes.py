@@ -4,8 +4,8 @@ import base64
 
 from cryptography.fernet import Fernet, InvalidToken
 
-from infra import tokens
 from infra.store.postgres import load_queries
+from serving.auth import tokens
 from serving.core import paging
 from serving.core.problems import Invalid
 from serving.core.services import Services

@@ -1,6 +1,6 @@
 import pytest
 
-from spark_jobs.pipeline import run_jobs
+from spark_jobs.core.runner import run_jobs
 from spark_jobs.tables import BEHAVIOUR_DAYS
 from tests.support.airflow import run_dag
 from tests.support.town import cards_of, populate

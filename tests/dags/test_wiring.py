@@ -8,7 +8,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from infra.local.airflow import DAGS, Airflow
-from spark_jobs.names import DECK_JOBS, SEQUENCES
+from spark_jobs.pipeline import DECK_JOBS, SEQUENCES
 from tests.support.airflow import run_dag
 
 # Loads the files as an Airflow would that has none of our packages, and describes its DAGs.

@@ -4,9 +4,9 @@ import logging
 import pytest
 import structlog
 
-from infra import tokens
 from infra.logs import configure_logging
 from infra.settings import Settings
+from serving.auth import tokens
 
 log = logging.getLogger("serving.swipes")
 

@@ -4,8 +4,8 @@ import psycopg
 import pytest
 
 from benchmarks import faults
+from infra.schema.migrate import migrate
 from infra.store import keys
-from infra.store.migrate import migrate
 from infra.store.postgres import connect
 from tests.support.cluster import command, with_redis
 from tests.support.replicas import replicated_postgres, replicated_redis

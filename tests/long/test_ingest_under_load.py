@@ -12,7 +12,7 @@ from features.vocabulary import Decision
 from infra.local.postgres import Postgres
 from infra.local.programs import SERVERS, install
 from infra.store.postgres import connect
-from spark_jobs.pipeline import run_jobs
+from spark_jobs.core.runner import run_jobs
 from spark_jobs.tables import SWIPES
 from tests.support.api import serve
 from tests.support.swiping import swipe, undo

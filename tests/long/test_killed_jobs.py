@@ -3,9 +3,9 @@ import subprocess
 import psutil
 import pytest
 
-from spark_jobs.lake import Lake
-from spark_jobs.names import DECK_JOBS
-from spark_jobs.pipeline import run_jobs
+from spark_jobs.core.lake import Lake
+from spark_jobs.core.runner import run_jobs
+from spark_jobs.pipeline import DECK_JOBS
 from spark_jobs.tables import BEHAVIOUR, DECKS, PROFILES, SEEN, SWIPES
 from tests.support.commands import COMMAND
 from tests.support.servers import environment

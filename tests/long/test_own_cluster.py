@@ -13,8 +13,8 @@ from uv import find_uv_bin
 
 from infra.deploy import package
 from infra.store.decks import Deck
-from spark_jobs.names import DECK_JOBS
-from spark_jobs.pipeline import run_jobs
+from spark_jobs.core.runner import run_jobs
+from spark_jobs.pipeline import DECK_JOBS
 from tests.support.airflow import run_dag
 from tests.support.cluster import command, redis_servers, with_redis
 from tests.support.s3 import s3_server

@@ -7,9 +7,9 @@ import httpx
 import psutil
 import pytest
 
-from infra import tokens
-from infra.store import registry
 from infra.store.decks import Deck
+from models import registry
+from serving.auth import tokens
 from tests.support import commands
 from tests.support.api import serve
 from tests.support.servers import environment
@@ -71,7 +71,7 @@ def test_a_model_is_promoted_and_new_swipes_reach_new_decks(settings, db):
             airflow,
             lambda runs: len({run["dag_id"] for run in runs}) == 4 and ends_with_decks(runs),
         )
-        assert registry.lineup(db).arms[0].version == 1
+        assert registry.in_service(db).arms[0].version == 1
         assert {Deck.decode(deck).model_version for deck in loaded_decks(settings).values()} == {1}
 
         viewer, cards = max(cards_of(settings).items(), key=lambda deck: len(deck[1]))

@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 
 from features import behaviour, eligibility
 from features.vocabulary import DAY, Source
-from models.builder import build_decks
-from models.plan import Plan
-from models.rankers import simple_order
-from models.survey import survey
+from models.decks.builder import build_decks
+from models.decks.plan import Plan
+from models.decks.survey import survey
+from models.scoring.rankers import simple_order
 from tests.support.crowd import NOW, crowd, packed
 
 PLAIN = Plan(seed=1, congestion=0, jitter=0, reserved_every=0)

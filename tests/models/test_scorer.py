@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from models import scorer
-from models.rankers import BoosterRanker, MaskRanker, fastest
-from models.scorer_tables import ZERO, tabulate
+from models.scoring import scorer
+from models.scoring.rankers import BoosterRanker, MaskRanker, fastest
+from models.scoring.scorer_tables import ZERO, tabulate
 from tests.support.crowd import crowd, random_model
 
 FEATURES = 7

@@ -7,8 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from features import catalog
-from models import evaluation, examples, fitting, metrics, rankers, training
-from models.model import MissingFeatureError, Model
+from models.learning import evaluation, examples, fitting, metrics, training
+from models.scoring import rankers
+from models.scoring.model import MissingFeatureError, Model
 from tests.support.crowd import crowd
 from tests.support.daters import history
 

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from features.behaviour import STATE
-from spark_jobs import behaviour
-from spark_jobs.pipeline import run_jobs
+from spark_jobs.core.runner import run_jobs
+from spark_jobs.features import behaviour
 from spark_jobs.tables import BEHAVIOUR, BEHAVIOUR_DAYS
 
 

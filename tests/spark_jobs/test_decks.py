@@ -10,10 +10,11 @@ import pytest
 from features.geo import EARTH_RADIUS_KM
 from features.vocabulary import Decision, Gender, Source
 from infra.errors import MatchdeckError
-from infra.store import keys, registry
+from infra.store import keys
 from infra.store.decks import Deck
-from spark_jobs.job import Options
-from spark_jobs.pipeline import run_jobs
+from models import registry
+from spark_jobs.core.job import Options
+from spark_jobs.core.runner import run_jobs
 from tests.support.crowd import random_model
 from tests.support.globe import AWKWARD_PLACES, travel
 

@@ -5,7 +5,7 @@ import numpy as np
 from features import bloom
 from features.ragged import Ragged
 from features.vocabulary import Decision
-from spark_jobs.pipeline import run_jobs
+from spark_jobs.core.runner import run_jobs
 from spark_jobs.tables import BLOCKS, PROFILE_HISTORY, PROFILES, SEEN, SWIPES
 
 

@@ -1,4 +1,4 @@
-from spark_jobs.job import reason
+from spark_jobs.core.job import reason
 
 WRAPPED = """An error occurred while calling o1.save.
 : org.apache.spark.api.python.PythonException: Traceback (most recent call last):

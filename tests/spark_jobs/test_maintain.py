@@ -7,9 +7,9 @@ from features.vocabulary import Decision
 from infra.errors import MatchdeckError
 from infra.store import keys
 from infra.store.cursor import advance, open_window
-from spark_jobs import maintain
-from spark_jobs.job import Options, lake_lease, start_job
-from spark_jobs.pipeline import run_jobs
+from spark_jobs.core.job import Options, lake_lease, start_job
+from spark_jobs.core.runner import run_jobs
+from spark_jobs.maintain import job as maintain
 from spark_jobs.tables import SWIPES
 from tests.support import decks, traces
 from tests.support.api import serve

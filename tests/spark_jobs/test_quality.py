@@ -1,6 +1,6 @@
 import pytest
 
-from spark_jobs.quality import surprises
+from spark_jobs.load.quality import surprises
 
 LAST = {"decks": 10_000, "empty_rate": 0.02, "mean_like": 0.3, "models": [4]}
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from features import geo
 from features.geo import EARTH_RADIUS_KM
-from spark_jobs.tiling import WAVE, Census, Tiling, draw
+from spark_jobs.pools.tiling import WAVE, Census, Tiling, draw
 from tests.support.globe import AWKWARD_PLACES, travel
 
 

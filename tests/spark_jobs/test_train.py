@@ -7,19 +7,20 @@ import numpy as np
 import pytest
 
 from features import behaviour
-from features.ledger import Ledger
 from features.ragged import Ragged
 from features.vocabulary import DAY
-from infra.store import registry
 from infra.store.postgres import connect
-from models import examples
-from models.model import Model
-from spark_jobs import tracking, train, training_set
-from spark_jobs.behaviour import update as update_behaviour
-from spark_jobs.job import Options, start_job
-from spark_jobs.lake import Lake
-from spark_jobs.pipeline import run_jobs
+from models import registry
+from models.learning import examples
+from models.learning.ledger import Ledger
+from models.scoring.model import Model
+from spark_jobs.core.job import Options, start_job
+from spark_jobs.core.lake import Lake
+from spark_jobs.core.runner import run_jobs
+from spark_jobs.features.behaviour import update as update_behaviour
 from spark_jobs.tables import BEHAVIOUR_DAYS
+from spark_jobs.train import job as train
+from spark_jobs.train import tracking, training_set
 from tests.support import daters
 from tests.support.crowd import random_model
 from tests.support.town import populate

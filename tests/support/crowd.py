@@ -6,7 +6,7 @@ import numpy as np
 from features import catalog, geo
 from features.people import People
 from features.vocabulary import DAY
-from models.model import Model
+from models.scoring.model import Model
 
 NOW = 1_800_000_000.0
 

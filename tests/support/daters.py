@@ -3,10 +3,10 @@
 import numpy as np
 
 from features import behaviour
-from features.ledger import Ledger
 from features.people import PROFILE_COLUMNS, People
 from features.vocabulary import DAY
-from models import examples
+from models.learning import examples
+from models.learning.ledger import Ledger
 from tests.support.crowd import NOW, crowd
 
 FIRST_DAY = int(NOW // DAY) + 1

@@ -1,6 +1,6 @@
 """Signing up through the API."""
 
-from infra import tokens
+from serving.auth import tokens
 from tests.support.api import bearer
 from tests.support.world import PARIS, Person
 

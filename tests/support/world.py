@@ -8,7 +8,7 @@ from psycopg import sql
 
 from features import geo
 from features.vocabulary import Decision, Gender
-from infra import tokens
+from serving.auth import tokens
 
 PARIS = (48.8566, 2.3522)
 

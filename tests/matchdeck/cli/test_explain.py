@@ -5,8 +5,8 @@ import pytest
 from typer.testing import CliRunner
 
 from infra.errors import MatchdeckError
-from infra.store import registry
 from matchdeck.cli import explain as command
+from models import registry
 from serving.decks.sql import RULES
 from tests.support.crowd import random_model
 from tests.support.decks import load

@@ -13,9 +13,9 @@ from typer.testing import CliRunner
 from features import behaviour
 from features.vocabulary import Decision
 from infra.errors import MatchdeckError
-from infra.store import registry
 from matchdeck.cli.main import app
-from models import training
+from models import registry
+from models.learning import training
 from tests.support.daters import history
 from tests.support.servers import environment
 
@@ -142,7 +142,7 @@ def test_an_experiment_counts_matches_per_viewer_in_each_arm(matchdeck, world, d
     matchdeck("experiment", "start", 2, "--share", 0.5)
     assert "too early" in matchdeck("experiment", "report")
 
-    arms = registry.lineup(db).arm_of(np.array([person.id for person in people]))
+    arms = registry.in_service(db).arm_of(np.array([person.id for person in people]))
     admirer = world.person()  # who liked everyone beforehand, and so is no viewer of this test
     for person, arm in zip(people, arms.tolist(), strict=True):
         world.swipe(admirer, person, **early)
@@ -165,7 +165,7 @@ def test_an_experiment_counts_matches_per_viewer_in_each_arm(matchdeck, world, d
 def test_an_experiment_warns_when_an_arm_is_missing_or_got_the_others_cards(matchdeck, world, db):
     matchdeck("experiment", "start", 2, "--share", 0.5)
     people = [world.person() for _ in range(100)]
-    arms = registry.lineup(db).arm_of(np.array([person.id for person in people]))
+    arms = registry.in_service(db).arm_of(np.array([person.id for person in people]))
     for row in np.flatnonzero(arms == 0):
         world.swipe(people[row], people[row - 1], arm=1)
     uneven, crossed = json.loads(matchdeck("experiment", "report", "--json"))["warnings"]

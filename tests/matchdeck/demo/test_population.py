@@ -9,9 +9,9 @@ import pytest
 from features import geo
 from features.vocabulary import Gender
 from infra.errors import MatchdeckError
-from infra.profile_rules import age_on
 from matchdeck.demo import history, places, population
 from matchdeck.demo.tastes import Tastes
+from serving.profiles.rules import age_on
 
 NOW = datetime(2024, 2, 29, 12, tzinfo=UTC)
 

@@ -5,10 +5,10 @@ import pyarrow.parquet
 import pytest
 
 from features import geo
-from infra import tokens
 from infra.errors import MatchdeckError
 from matchdeck.importing.profiles import import_profiles
 from matchdeck.importing.source import DEFAULTS, Options
+from serving.auth import tokens
 from tests.support.api import bearer
 from tests.support.files import PERSON, everything, people_csv, stored_people, write
 

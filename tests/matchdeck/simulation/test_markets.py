@@ -4,8 +4,8 @@ import pytest
 from matchdeck.simulation.compare import warmed_up
 from matchdeck.simulation.policies import POLICIES, like_probability, match_probability, ours
 from matchdeck.simulation.standard import StandardMarket
-from models.plan import Plan
-from models.rankers import simple_order
+from models.decks.plan import Plan
+from models.scoring.rankers import simple_order
 
 
 def matches(policy, receivers, crowding, seed):

@@ -4,9 +4,9 @@ import pytest
 
 from features.vocabulary import Decision
 from infra.settings import Settings
-from infra.store import registry
 from matchdeck.status import contents
 from matchdeck.status.health import without_password
+from models import registry
 from tests.support.commands import failure, run
 
 

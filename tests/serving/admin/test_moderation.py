@@ -1,6 +1,6 @@
 import pytest
 
-from infra import tokens
+from serving.auth import tokens
 from tests.support.api import bearer, problem, read_all
 from tests.support.chat import Side
 from tests.support.photos import fetch, upload

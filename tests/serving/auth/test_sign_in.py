@@ -12,10 +12,9 @@ from cryptography.hazmat.primitives.asymmetric import ec, rsa
 from pydantic import ValidationError
 from typer.testing import CliRunner
 
-from infra import tokens
 from infra.settings import Settings
 from matchdeck.cli.main import app
-from serving.auth import authenticator, provider
+from serving.auth import authenticator, provider, tokens
 from tests.support.api import bearer, problem, serve
 from tests.support.profiles import PROFILE
 from tests.support.waiting import eventually

@@ -5,9 +5,9 @@ import re
 
 from fastapi.routing import iter_route_contexts
 
-from infra import tokens
 from infra.settings import Settings
 from serving.app import PREFIX, create_app
+from serving.auth import tokens
 from tests.support.api import bearer, problem
 from tests.support.chat import close_code, listening, open_socket
 from tests.support.profiles import sign_up

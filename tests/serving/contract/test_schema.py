@@ -8,7 +8,7 @@ import schemathesis
 from hypothesis import strategies as st
 from schemathesis import GenerationMode, checks
 
-from infra import tokens
+from serving.auth import tokens
 from tests.support.api import bearer
 from tests.support.routes import ROUTES
 from tests.support.scene import Scene

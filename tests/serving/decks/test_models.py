@@ -6,8 +6,8 @@ from datetime import timedelta
 import numpy as np
 import pytest
 
-from infra.store import registry
-from models.model import Model
+from models import registry
+from models.scoring.model import Model
 from serving.decks import rankers
 from tests.support.api import serve
 from tests.support.crowd import random_model
@@ -37,7 +37,7 @@ def test_decks_follow_a_promotion_an_experiment_and_a_rollback(api, world, db, r
     registry.promote(db, first)
     all_settle_on([(first, 0)] * 8)
     registry.start_experiment(db, second, 0.5)
-    arms = registry.lineup(db).arm_of(np.array([viewer.id for viewer in viewers])).tolist()
+    arms = registry.in_service(db).arm_of(np.array([viewer.id for viewer in viewers])).tolist()
     all_settle_on([((first, second)[arm], arm) for arm in arms])
     registry.roll_back(db)
     all_settle_on([(0, 0)] * 8)

@@ -8,14 +8,14 @@ import numpy as np
 import pytest
 
 from features.vocabulary import Decision
-from infra.store import registry
-from models.allocation import CARD
-from models.builder import build_decks
+from models import registry
+from models.decks.allocation import CARD
+from models.decks.builder import build_decks
 from serving.core.services import open_services
 from serving.decks import compose
 from serving.decks.gate import Seeker
 from serving.decks.rankers import Rankers
-from spark_jobs.pipeline import run_jobs
+from spark_jobs.core.runner import run_jobs
 from spark_jobs.tables import SHORTLISTS
 from tests.support.crowd import random_model
 

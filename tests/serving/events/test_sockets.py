@@ -5,8 +5,8 @@ from datetime import timedelta
 import pytest
 from websockets.exceptions import InvalidStatus
 
-from infra import tokens
 from infra.store import keys
+from serving.auth import tokens
 from serving.events import session
 from serving.events.hub import SOCKETS_PER_PERSON
 from serving.events.listener import Close

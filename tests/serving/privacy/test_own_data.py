@@ -2,8 +2,8 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 from features.vocabulary import Decision
-from infra import tokens
 from infra.store import keys
+from serving.auth import tokens
 from serving.privacy.export import Export
 from tests.support import traces
 from tests.support.api import bearer, problem, serve

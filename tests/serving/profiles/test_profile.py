@@ -4,8 +4,8 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from features import geo
-from infra import profile_rules as rules
-from infra import tokens
+from serving.auth import tokens
+from serving.profiles import rules
 from serving.profiles.routes import EDITS
 from tests.support.api import bearer, problem
 from tests.support.profiles import PREFERENCES, PROFILE, sign_up

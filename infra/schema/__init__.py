@@ -1,0 +1,1 @@
+"""The Postgres schema. `schema.sql` shows it, and `migrate` builds it."""

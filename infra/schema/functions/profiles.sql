@@ -1,0 +1,37 @@
+CREATE FUNCTION revise_profile() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    NEW.revision := OLD.revision + 1;
+    NEW.xid := pg_current_xact_id();
+    IF (NEW.cell, NEW.gender, NEW.interests, NEW.interested_in, NEW.age_min, NEW.age_max,
+        NEW.max_distance_km, NEW.required_interests)
+       IS DISTINCT FROM
+       (OLD.cell, OLD.gender, OLD.interests, OLD.interested_in, OLD.age_min, OLD.age_max,
+        OLD.max_distance_km, OLD.required_interests)
+    THEN
+        NEW.version := OLD.version + 1;
+    END IF;
+    RETURN NEW;
+END $$;
+
+CREATE TRIGGER revise BEFORE UPDATE ON profiles FOR EACH ROW EXECUTE FUNCTION revise_profile();
+
+-- Ban, unban or delete. The status changes first, which waits for any upsert that holds the
+-- profile and stops later ones; only then can no match appear behind the closing.
+-- An unban touches the person's likes, so that the reconciler sees them again.
+CREATE FUNCTION set_status(person bigint, new_status text) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    UPDATE profiles SET status = new_status
+    WHERE id = person AND status NOT IN (new_status, 'deleted');
+    IF NOT FOUND THEN
+        RETURN;
+    ELSIF new_status = 'active' THEN
+        UPDATE swipes SET xid = pg_current_xact_id()
+        WHERE swiper = person AND target IN (
+            SELECT target FROM swipes WHERE swiper = person AND decision >= 2
+            ORDER BY target FOR NO KEY UPDATE);
+    ELSE
+        PERFORM close_match(low, high) FROM (
+            SELECT low, high FROM pairs WHERE person IN (low, high) AND state = 'active'
+            ORDER BY low, high) open;
+    END IF;
+END $$;

@@ -1,0 +1,39 @@
+-- Functions of values alone, which tables and indexes may call. They are replaced in place, so
+-- one whose result is stored must go on giving the same result.
+
+-- An id that reveals nothing and cannot be walked. Always 19 digits, so replies have one size.
+CREATE OR REPLACE FUNCTION random_id() RETURNS bigint LANGUAGE sql VOLATILE
+RETURN 1000000000000000000
+    + (uuid_hash_extended(gen_random_uuid(), 0) & 9223372036854775807) % 8000000000000000000;
+
+-- Eight bytes of hash per name: the form in which arrays compare interests.
+CREATE OR REPLACE FUNCTION interest_codes(names text[]) RETURNS bytea LANGUAGE plpgsql IMMUTABLE AS $$
+DECLARE
+    codes bytea := '';
+    name text;
+BEGIN
+    FOREACH name IN ARRAY names LOOP
+        codes := codes || substr(sha256(convert_to(name, 'UTF8')), 1, 8);
+    END LOOP;
+    RETURN codes;
+END $$;
+
+-- The great-circle distance between two points of the unit sphere.
+CREATE OR REPLACE FUNCTION km_between(x1 float8, y1 float8, z1 float8, x2 float8, y2 float8, z2 float8)
+RETURNS float8 LANGUAGE sql IMMUTABLE
+RETURN 6371.0088 * acos(least(1, greatest(-1, x1 * x2 + y1 * y2 + z1 * z2)));
+
+-- Whole years, on today's UTC date.
+CREATE OR REPLACE FUNCTION age_today(birth_date date) RETURNS integer LANGUAGE sql STABLE
+RETURN date_part('year', age((now() AT TIME ZONE 'UTC')::date, birth_date))::integer;
+
+-- A 64-bit sketch of some interests, two bits each. Having them all implies having their bits.
+CREATE OR REPLACE FUNCTION interest_bits(codes bytea) RETURNS bigint LANGUAGE plpgsql IMMUTABLE AS $$
+DECLARE
+    bits bigint := 0;
+BEGIN
+    FOR i IN 0..length(codes) / 4 - 1 LOOP
+        bits := bits | (1::bigint << (get_byte(codes, 4 * i) & 63));
+    END LOOP;
+    RETURN bits;
+END $$;

@@ -1,0 +1,399 @@
+-- Today's tables and indexes, for reading. `migrations/` builds them, and a test holds the two
+-- equal. Functions, views and triggers are in `functions/`.
+
+-- ==== People ====
+
+-- One row per person. Unique: id; subject.
+CREATE TABLE profiles (
+    id bigint PRIMARY KEY DEFAULT random_id(),
+    subject text NOT NULL UNIQUE,
+    status text NOT NULL DEFAULT 'active' CHECK (status IN ('active', 'banned', 'deleted')),
+    paused boolean NOT NULL DEFAULT false,
+    visible boolean GENERATED ALWAYS AS (status = 'active' AND NOT paused) STORED,
+
+    name text NOT NULL,
+    birth_date date NOT NULL,
+    gender smallint NOT NULL CHECK (gender IN (1, 2, 4)),  -- features.vocabulary.Gender
+    bio text NOT NULL DEFAULT '',
+    interests text[] NOT NULL DEFAULT '{}',
+    photo_ids text[] NOT NULL DEFAULT '{}',  -- in the order shown
+
+    interested_in smallint NOT NULL CHECK (interested_in BETWEEN 1 AND 7),  -- a mask of genders
+    age_min smallint NOT NULL,
+    age_max smallint NOT NULL CHECK (age_max >= age_min),
+    max_distance_km smallint NOT NULL CHECK (max_distance_km BETWEEN 2 AND 160),
+    required_interests text[] NOT NULL DEFAULT '{}',  -- the other person must have them all
+    interest_codes bytea GENERATED ALWAYS AS (interest_codes(interests)) STORED,
+    required_codes bytea GENERATED ALWAYS AS (interest_codes(required_interests)) STORED,
+
+    -- features.geo.Position: the centre of an H3 cell, never the point that the client sent.
+    cell bigint NOT NULL,
+    area bigint NOT NULL,
+    lat double precision NOT NULL,
+    lon double precision NOT NULL,
+    -- The same point on the unit sphere, where a distance check is a dot product.
+    x double precision GENERATED ALWAYS AS (cos(radians(lat)) * cos(radians(lon))) STORED,
+    y double precision GENERATED ALWAYS AS (cos(radians(lat)) * sin(radians(lon))) STORED,
+    z double precision GENERATED ALWAYS AS (sin(radians(lat))) STORED,
+
+    version integer NOT NULL DEFAULT 1,  -- rises when the person needs a new deck
+    revision bigint NOT NULL DEFAULT 1,  -- rises with every change
+    imported_revision bigint,  -- the last that an import wrote; while current, a file may replace it
+    created_at timestamptz NOT NULL DEFAULT now(),
+    last_active_at timestamptz NOT NULL DEFAULT now(),
+    xid xid8 NOT NULL DEFAULT pg_current_xact_id()
+) WITH (fillfactor = 90);
+
+CREATE INDEX profiles_changes ON profiles (xid);
+
+-- One row per person who ever blocked another. An unblock keeps the row, so that the change
+-- cursor sees it. Unique: (blocker, blocked).
+CREATE TABLE blocks (
+    blocker bigint NOT NULL,
+    blocked bigint NOT NULL,
+    active boolean NOT NULL DEFAULT true,
+    changed_at timestamptz NOT NULL DEFAULT clock_timestamp(),
+    xid xid8 NOT NULL DEFAULT pg_current_xact_id(),
+    PRIMARY KEY (blocker, blocked)
+);
+
+CREATE INDEX blocks_by_blocked ON blocks (blocked, blocker);
+CREATE INDEX blocks_changes ON blocks (xid);
+
+-- ==== Swipes ====
+
+-- One row per person and card that they decided on. Unique: (swiper, target).
+-- No foreign keys: they would lock a popular profile on every like.
+CREATE TABLE swipes (
+    swiper bigint NOT NULL,
+    target bigint NOT NULL,
+    client_time bigint NOT NULL DEFAULT 0,  -- ms; orders a swipe and its undo across retries
+    swiped_at timestamptz NOT NULL DEFAULT now(),  -- when `decision` was last set
+    xid xid8 NOT NULL DEFAULT pg_current_xact_id(),
+    revision integer NOT NULL DEFAULT 1,  -- rises whenever `decision` changes, and only then
+    decision smallint NOT NULL,  -- features.vocabulary.Decision; 0 is the tombstone of an undo
+    imported boolean NOT NULL DEFAULT false,
+    -- Where the card came from (infra.store.served); null when that is not known.
+    model_version integer,
+    arm smallint,
+    position smallint,
+    source smallint,
+    PRIMARY KEY (swiper, target)
+) PARTITION BY HASH (swiper);
+
+DO $$ BEGIN
+    FOR i IN 0..7 LOOP
+        EXECUTE format(
+            'CREATE TABLE swipes_%s PARTITION OF swipes FOR VALUES WITH (MODULUS 8, REMAINDER %s)',
+            i, i);
+    END LOOP;
+END $$;
+
+CREATE INDEX swipes_likes ON swipes (target, swiped_at, swiper) WHERE decision >= 2;
+CREATE INDEX swipes_supers ON swipes (target, swiped_at) WHERE decision = 3;
+CREATE INDEX swipes_undone ON swipes (swiper, swiped_at) WHERE decision = 0;
+CREATE INDEX swipes_changes ON swipes (xid);
+-- So that the reconciler of live likes need not wade through a bulk import.
+CREATE INDEX swipes_live_likes ON swipes (xid) WHERE decision >= 2 AND NOT imported;
+
+-- One row per reader of changes (infra.store.cursor): the snapshot that it has read up to.
+CREATE TABLE cursors (
+    name text PRIMARY KEY,
+    snapshot pg_snapshot,
+    system_identifier bigint,
+    advanced_at timestamptz NOT NULL DEFAULT now()
+);
+
+-- ==== Matches ====
+
+-- One row per two people whose match was ever considered; it is also their lock.
+-- Unique: (low, high); match_id.
+CREATE TABLE pairs (
+    low bigint NOT NULL,
+    high bigint NOT NULL CHECK (high > low),
+    state text NOT NULL DEFAULT 'none' CHECK (state IN ('none', 'active', 'closed')),
+    match_id bigint NOT NULL UNIQUE DEFAULT random_id(),
+    matched_at timestamptz,
+    closed_at timestamptz,
+    last_seq integer NOT NULL DEFAULT 0,  -- of its messages
+    PRIMARY KEY (low, high)
+);
+
+CREATE INDEX pairs_by_high ON pairs (high);
+
+-- One row per thing to tell one person, written in the transaction that made it true.
+-- It is delivered once its frame is published and its pushes are queued.
+CREATE TABLE outbox (
+    event_id uuid PRIMARY KEY DEFAULT gen_random_uuid(),
+    type text NOT NULL,  -- match, unmatch, message or read
+    recipient bigint NOT NULL,
+    match_id bigint NOT NULL,
+    seq integer,  -- of a message or a read
+    attempts integer NOT NULL DEFAULT 0,
+    created_at timestamptz NOT NULL DEFAULT now(),
+    due_at timestamptz NOT NULL DEFAULT clock_timestamp(),  -- a lease moves it on
+    delivered_at timestamptz
+);
+
+CREATE INDEX outbox_due ON outbox (due_at) WHERE delivered_at IS NULL;
+CREATE INDEX outbox_delivered ON outbox (delivered_at) WHERE delivered_at IS NOT NULL;
+
+-- ==== Batch ====
+
+-- One row per person: what the batch publishes for live builds.
+CREATE TABLE person_features (
+    id bigint PRIMARY KEY,
+    behaviour bytea,  -- little-endian float32s, laid out by features.behaviour
+    demand real  -- expected matches offered to this person per run (models.decks.allocation)
+);
+
+-- One row per start of a batch job.
+CREATE TABLE job_runs (
+    id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    job text NOT NULL,
+    state text NOT NULL DEFAULT 'running' CHECK (state IN ('running', 'succeeded', 'failed')),
+    as_of timestamptz NOT NULL,
+    started_at timestamptz NOT NULL DEFAULT now(),
+    finished_at timestamptz,
+    inputs jsonb NOT NULL DEFAULT '{}',  -- the version of each Delta table that it read
+    counts jsonb NOT NULL DEFAULT '{}',
+    error text
+);
+
+CREATE INDEX job_runs_latest ON job_runs (job, id);
+
+-- One row per tile of the last `pools` run, for those who have no Spark to read the lake with.
+CREATE TABLE tiles (
+    tile integer PRIMARY KEY,
+    areas bigint[] NOT NULL,  -- where its viewers live; a dense area is shared by several tiles
+    viewers integer NOT NULL,
+    candidates integer NOT NULL,
+    work double precision NOT NULL  -- estimated, in pairs to score
+);
+
+-- ==== Ranking ====
+
+-- One row per trained model, promoted or not. Nothing in it names a person.
+CREATE TABLE models (
+    version integer GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    trained_at timestamptz NOT NULL DEFAULT now(),
+    artifact text NOT NULL,  -- models.scoring.model.Model.encode
+    holdout text NOT NULL,  -- the same, fitted without its test swipes (models.learning.training)
+    card json NOT NULL  -- features, parameters, data versions, metrics and the verdict
+);
+
+-- One row per time that a version was put in service. The newest that stands is serving.
+CREATE TABLE promotions (
+    id integer GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    version integer NOT NULL REFERENCES models,
+    promoted_at timestamptz NOT NULL DEFAULT clock_timestamp(),
+    rolled_back_at timestamptz
+);
+
+-- One row per A/B test. Its id salts the hash that assigns viewers to arms.
+CREATE TABLE experiments (
+    id integer GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    control integer NOT NULL,  -- the version that was serving; 0 for the simple order
+    version integer NOT NULL REFERENCES models,
+    share double precision NOT NULL CHECK (share > 0 AND share < 1),  -- of viewers, for `version`
+    started_at timestamptz NOT NULL DEFAULT clock_timestamp(),
+    stopped_at timestamptz
+);
+
+CREATE UNIQUE INDEX experiments_one_at_a_time ON experiments ((true)) WHERE stopped_at IS NULL;
+
+-- One row per stretch of time in which a person is shown more.
+CREATE TABLE boosts (
+    id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    person bigint NOT NULL,
+    area bigint,  -- where they are, so that a deck read looks only at the boosts near it
+    factor real NOT NULL CHECK (factor > 1),
+    expires_at timestamptz NOT NULL
+);
+
+CREATE INDEX boosts_by_person ON boosts (person, expires_at);
+CREATE INDEX boosts_running ON boosts (area, expires_at);
+
+-- ==== Safety ====
+
+-- One row per report. Unique: id; while it is open, who said what of whom.
+-- No foreign keys: a report outlives the erasure of either person, until its retention ends.
+CREATE TABLE reports (
+    id bigint PRIMARY KEY DEFAULT random_id(),
+    reporter bigint,  -- null once they are erased
+    reported bigint NOT NULL,
+    reason text NOT NULL,
+    details text NOT NULL DEFAULT '',
+    -- The reported person as they were then. The subject lets a ban follow them past a deletion.
+    subject text,
+    matched boolean NOT NULL DEFAULT false,  -- whether the two had ever matched
+    evidence jsonb NOT NULL DEFAULT '{}',
+    photo_ids text[] NOT NULL DEFAULT '{}',  -- their files stay for as long as this row does
+    created_at timestamptz NOT NULL DEFAULT clock_timestamp(),
+    resolution text CHECK (resolution IN ('upheld', 'dismissed')),
+    resolved_at timestamptz
+);
+
+CREATE INDEX reports_queue ON reports (created_at, id) WHERE resolution IS NULL;
+CREATE INDEX reports_about ON reports (reported, created_at);
+CREATE INDEX reports_by_subject ON reports (subject, created_at);
+CREATE INDEX reports_by_reporter ON reports (reporter);
+CREATE INDEX reports_photos ON reports USING gin (photo_ids);
+CREATE UNIQUE INDEX reports_open ON reports (reporter, reported, reason, hashtext(details))
+WHERE resolution IS NULL;
+
+-- One row per banned subject. It outlives the profile, so that deleting an account sheds no ban.
+CREATE TABLE bans (
+    subject text PRIMARY KEY,
+    person bigint NOT NULL UNIQUE,  -- the id by which admins know them
+    reason text NOT NULL,
+    banned_at timestamptz NOT NULL DEFAULT clock_timestamp()
+);
+
+-- One row per thing that an admin did.
+CREATE TABLE audit_log (
+    id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    admin text NOT NULL,  -- the subject of their token
+    action text NOT NULL,
+    person bigint,  -- whom it was done to
+    details jsonb NOT NULL DEFAULT '{}',
+    at timestamptz NOT NULL DEFAULT now()
+);
+
+CREATE INDEX audit_log_by_person ON audit_log (person, id);
+
+-- One row per subject whose account was ever deleted, so that importing an old file cannot bring
+-- them back. It does not stop them from signing up again.
+CREATE TABLE erased_subjects (
+    subject_hash bytea PRIMARY KEY  -- SHA-256 of the subject in UTF-8
+);
+
+-- One row per deleted person whose erasure is not complete. Their blanked profile stays as long,
+-- so that ingest tells the lake to stop using them.
+CREATE TABLE erasures (
+    person bigint PRIMARY KEY,
+    requested_at timestamptz NOT NULL DEFAULT now(),
+    swept_at timestamptz  -- when the worker cleared their own rows, keys and photos
+);
+
+CREATE INDEX erasures_unswept ON erasures (requested_at) WHERE swept_at IS NULL;
+
+-- One row per photo whose files may exist and that no profile shows. An upload starts here, so
+-- that a crash at any point leaves no file behind that nothing knows of.
+CREATE TABLE loose_photos (
+    photo_id text PRIMARY KEY,
+    due_at timestamptz NOT NULL DEFAULT now()  -- when its files are to be deleted
+);
+
+CREATE INDEX loose_photos_due ON loose_photos (due_at);
+
+-- ==== Conversations ====
+
+-- One row per message. Unique: (match_id, seq); (match_id, sender, client_msg_id).
+-- Messages outlast an unmatch, unreadable, so that a later report still has its evidence.
+CREATE TABLE messages (
+    match_id bigint NOT NULL,
+    sender bigint NOT NULL,
+    fingerprint bigint,  -- shared by copies of a text; null for one too short to tell
+    sent_at timestamptz NOT NULL DEFAULT clock_timestamp(),
+    seq integer NOT NULL,
+    status text NOT NULL CHECK (status IN ('delivered', 'held', 'rejected')),
+    client_msg_id text NOT NULL,
+    text text NOT NULL,
+    reason text,  -- why it was held; for admins only
+    PRIMARY KEY (match_id, seq),
+    UNIQUE (match_id, sender, client_msg_id)
+);
+
+CREATE INDEX messages_copies ON messages (sender, fingerprint, sent_at)
+WHERE fingerprint IS NOT NULL;
+CREATE INDEX messages_held ON messages (sent_at, match_id, seq) WHERE status = 'held';
+
+-- One row per person and match: their side of it. Unique: (person, match_id).
+CREATE TABLE inbox (
+    person bigint NOT NULL,
+    match_id bigint NOT NULL,
+    other bigint,  -- null once closed: the row is then a bare id, for `since` to report
+    matched_at timestamptz NOT NULL,
+    active_at timestamptz NOT NULL,
+    xid xid8 NOT NULL DEFAULT pg_current_xact_id(),
+    last_seq integer NOT NULL DEFAULT 0,  -- the last message that this person can see
+    read_seq integer NOT NULL DEFAULT 0,
+    their_read_seq integer NOT NULL DEFAULT 0,
+    unread integer NOT NULL DEFAULT 0,
+    PRIMARY KEY (person, match_id)
+);
+
+CREATE INDEX inbox_by_activity ON inbox (person, active_at, match_id) WHERE other IS NOT NULL;
+CREATE INDEX inbox_changes ON inbox (person, xid);
+
+-- One row per push token. Unique: token.
+CREATE TABLE devices (
+    token text PRIMARY KEY,
+    person bigint NOT NULL,
+    platform text NOT NULL CHECK (platform IN ('apns', 'fcm')),
+    environment text NOT NULL CHECK (environment IN ('production', 'sandbox')),
+    registered_at timestamptz NOT NULL DEFAULT now(),
+    retired_for text  -- the provider's reason; null while the token is in use
+);
+
+CREATE INDEX devices_by_person ON devices (person);
+
+-- One row per event and device. Unique: id.
+CREATE TABLE pushes (
+    id bigint PRIMARY KEY GENERATED ALWAYS AS IDENTITY,
+    event_id uuid NOT NULL,
+    recipient bigint NOT NULL,
+    match_id bigint NOT NULL,
+    due_at timestamptz NOT NULL DEFAULT now(),  -- the next attempt, or when it was settled
+    lease uuid,  -- changes with each claim, so that only the latest can settle it
+    attempts integer NOT NULL DEFAULT 0,
+    state text NOT NULL DEFAULT 'pending' CHECK (state IN ('pending', 'sent', 'dropped', 'dead')),
+    type text NOT NULL,
+    platform text NOT NULL,
+    token text NOT NULL,
+    history jsonb NOT NULL DEFAULT '[]'  -- {at, outcome, reason} for each attempt
+);
+
+CREATE INDEX pushes_by_state ON pushes (state, platform, due_at);
+CREATE INDEX pushes_dead ON pushes (id) WHERE state = 'dead';
+CREATE INDEX pushes_by_recipient ON pushes (recipient);
+
+-- ==== Decks ====
+
+-- One row per visible person: what the live query searches by, kept by the triggers in
+-- functions/decks.sql. Unique: id.
+-- It stands apart from `profiles` because `last_active_at` rewrites those rows every hour, which
+-- would churn these indexes and send every index-only scan back to the table.
+CREATE TABLE candidates (
+    id bigint NOT NULL,
+    area bigint NOT NULL,
+    x double precision NOT NULL,
+    y double precision NOT NULL,
+    z double precision NOT NULL,
+    interest_bits bigint NOT NULL,
+    listed_at timestamptz NOT NULL,  -- when they last joined, returned, moved or changed
+    birth_date date NOT NULL,
+    gender smallint NOT NULL,
+    interested_in smallint NOT NULL,
+    age_min smallint NOT NULL,
+    age_max smallint NOT NULL,
+    max_distance_km smallint NOT NULL,
+    -- The search index. Ids are random, so a range of them is a fair sample. The ages are keys,
+    -- which a scan checks without leaving the index page; the rest spare it the table.
+    -- There is no index on `id` alone: the planner would take it for those ranges.
+    PRIMARY KEY (area, gender, id, birth_date, age_min, age_max)
+        INCLUDE (interested_in, max_distance_km, x, y, z, interest_bits)
+) WITH (autovacuum_vacuum_scale_factor = 0.01, autovacuum_vacuum_insert_scale_factor = 0.01);
+
+CREATE INDEX candidates_arrivals ON candidates (area, listed_at);
+
+-- ==== Import ====
+
+-- One row if this installation began as a demo: what it takes to generate the same people again.
+CREATE TABLE demo (
+    only_row boolean PRIMARY KEY DEFAULT true CHECK (only_row),
+    people integer NOT NULL,
+    generated_at timestamptz NOT NULL DEFAULT now(),
+    loaded boolean NOT NULL DEFAULT false
+);

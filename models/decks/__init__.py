@@ -1,0 +1,1 @@
+"""From scores to decks: filter, pick, and spread attention."""

@@ -1,0 +1,1 @@
+"""Step 2: work out each person's behaviour and seen filter."""

@@ -1,0 +1,85 @@
+"""Each person's behaviour: as it is now, and as it stood on each morning for training.
+
+A day's ratings build on the day before, so a run replays every day from the earliest that has
+new swipes. Usually that is today.
+"""
+
+from datetime import date
+
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
+
+from spark_jobs.core.job import Job
+from spark_jobs.core.publish import publish
+from spark_jobs.core.session import kept
+from spark_jobs.features.replay import replay
+from spark_jobs.tables import BEHAVIOUR, BEHAVIOUR_DAYS, SWIPES
+
+
+def update(job: Job) -> None:
+    """The days are written first. `BEHAVIOUR` then takes their note, to say that it agrees."""
+    lake = job.lake
+    swipes = lake.read(SWIPES)
+    if lake.version(SWIPES) is None:
+        return
+    last = lake.note(BEHAVIOUR_DAYS)
+    if last.get("swipes") != lake.identity(SWIPES):
+        _replay_from(job, None, swipes, lake.empty(BEHAVIOUR))
+        return
+    if lake.note(BEHAVIOUR) != last:  # a run died between the two, or the table was lost
+        _store(job, _last_evening(lake.read(BEHAVIOUR_DAYS)), everyone=True)
+    if first := _first_stale_day(job, swipes, last["batch"]):
+        _replay_from(job, first, swipes, _morning_of(job, first))
+
+
+def _replay_from(job: Job, first: date | None, swipes: DataFrame, before: DataFrame) -> None:
+    lake, since = job.lake, f"day >= '{first}'" if first else None
+    note = {
+        "swipes": lake.identity(SWIPES),
+        "batch": lake.versions_read[SWIPES.name],
+        "replaces": lake.version(BEHAVIOUR_DAYS),  # so that a backfill's note is new too
+    }
+    with kept(before):
+        days = replay(swipes.where(since or "true"), before)
+        lake.overwrite(BEHAVIOUR_DAYS, days, where=since, note=note)
+        evenings = _last_evening(lake.read(BEHAVIOUR_DAYS).where(since or "true"))
+        _store(job, _preferring(evenings, before), everyone=not first or bool(job.days))
+    job.counts["behaviour_from"] = str(first or "the start")
+
+
+def _store(job: Job, now: DataFrame, *, everyone: bool) -> None:
+    """Publish everyone or those who changed, and then write the table."""
+    old = job.lake.read(BEHAVIOUR)
+    with kept(now):
+        if everyone:  # a null for someone whose every swipe has been undone
+            news = now.join(old.select("id"), "id", "full")
+        else:
+            news = now.join(old, now.columns, "left_anti")
+        publish(job.settings, news, "behaviour")
+        job.lake.overwrite(BEHAVIOUR, now, note=job.lake.note(BEHAVIOUR_DAYS))
+
+
+def _first_stale_day(job: Job, swipes: DataFrame, read_up_to: int) -> date | None:
+    stale = [job.days[0]] if job.days else []
+    if job.lake.versions_read[SWIPES.name] > read_up_to:
+        stale += swipes.where(F.col("batch") > read_up_to).agg(F.min("day")).collect()[0]
+    return min(filter(None, stale), default=None)
+
+
+def _morning_of(job: Job, day: date) -> DataFrame:
+    """Everyone's behaviour before the swipes of `day`."""
+    days = job.lake.read(BEHAVIOUR_DAYS)
+    if job.days:  # a backfill trusts nothing of the days that it replaces, so it reads the rest
+        return _last_evening(days.where(F.col("day") < day))
+    since = days.where(F.col("day") >= day).groupBy("id")
+    mornings = since.agg(F.min_by("morning", "day").alias("behaviour"))
+    return _preferring(mornings, job.lake.read(BEHAVIOUR))
+
+
+def _last_evening(days: DataFrame) -> DataFrame:
+    return days.groupBy("id").agg(F.max_by("evening", "day").alias("behaviour"))
+
+
+def _preferring(these: DataFrame, others: DataFrame) -> DataFrame:
+    both = these.join(others.withColumnRenamed("behaviour", "other"), "id", "full")
+    return both.select("id", F.coalesce("behaviour", "other").alias("behaviour"))

@@ -1,0 +1,1 @@
+"""Step 1: copy what changed in Postgres to the lake."""

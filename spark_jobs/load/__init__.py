@@ -1,0 +1,1 @@
+"""Step 6: check the decks, and load them into Redis."""

@@ -1,0 +1,77 @@
+"""Check a run's decks, then write them to Redis from the executors.
+
+Each write is one script call that refuses to replace a fresher deck, so a retried task and a
+slow run are both harmless. The job also publishes the demand figures, for live builds.
+"""
+
+import math
+from functools import partial
+from typing import Any
+
+import pyarrow as pa
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
+
+from infra.errors import MatchdeckError
+from infra.settings import Settings
+from infra.store.decks import Deck, put_command
+from infra.store.postgres import connect, load_queries
+from infra.store.redis import connect_redis
+from spark_jobs.core.arrow import sum_over_batches, to_ragged
+from spark_jobs.core.job import Job
+from spark_jobs.core.publish import publish
+from spark_jobs.load import quality
+from spark_jobs.tables import DECKS, DEMAND, PROFILES
+
+WRITES = ()
+SQL = load_queries(__file__)
+PIPELINE = 500  # decks: Redis serves nobody else while it runs what it has read
+
+
+def run(job: Job) -> None:
+    commit = job.output_of("allocate", DECKS)
+    decks = job.lake.read(DECKS, commit.version)
+    job.counts.update(figures(decks), models=commit.note["models"])
+    found = quality.surprises(job.counts, commit.note["viewers"], job.last_counts("load"))
+    if found and not job.options.force:
+        raise MatchdeckError(
+            f"No deck was loaded: {'; '.join(found)}. If that is as it should be,"
+            " run `matchdeck run load --force`."
+        )
+    # Someone who has left every shortlist must lose their old figure, so everyone gets a row.
+    settled = job.lake.read(DEMAND) if commit.note.get("has_demand") else job.lake.empty(DEMAND)
+    demand = job.lake.read(PROFILES).select("id").join(settled, "id", "left")
+    job.counts["published"] = publish(job.settings, demand, "demand")
+    filled = decks.where(F.col("mean_like").isNotNull())
+    load = partial(_load, job.settings, job.as_of.timestamp())
+    job.counts["loaded"] = sum_over_batches(filled, load)
+
+
+def figures(decks: DataFrame) -> dict[str, Any]:
+    totals = decks.agg(F.count("*"), F.count("mean_like"), F.avg("mean_like"))
+    ((count, filled, like),) = totals.collect()
+    if like is not None and math.isnan(like):
+        raise MatchdeckError(
+            "The model's scores are not numbers, so no deck was loaded. Roll back."
+        )
+    return {
+        "decks": count,
+        "empty_rate": round((count - filled) / max(count, 1), 4),
+        "mean_like": round(like or 0, 4),
+    }
+
+
+def _load(settings: Settings, as_of: float, decks: pa.RecordBatch) -> int:
+    heads = decks.select(["viewer", "version", "model_version", "arm"]).to_pydict()
+    cards, sources = to_ragged(decks["cards"], "<i8"), to_ragged(decks["sources"], "u1")
+    with connect(settings) as db:
+        present = {person for (person,) in db.execute(SQL["present"], {"id": heads["viewer"]})}
+    stored = 0
+    with connect_redis(settings) as redis, redis.pipeline(transaction=False) as pipeline:
+        for row, (viewer, version, model, arm) in enumerate(zip(*heads.values(), strict=True)):
+            if viewer in present:
+                deck = Deck(version, as_of, model, arm, cards.row(row), sources.row(row))
+                pipeline.execute_command(*put_command(viewer, deck, settings.deck_ttl))
+            if len(pipeline) == PIPELINE:
+                stored += sum(pipeline.execute())
+        return stored + sum(pipeline.execute())

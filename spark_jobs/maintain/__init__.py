@@ -1,0 +1,1 @@
+"""Daily: erase deleted people from the lake, and compact it."""

@@ -1,0 +1,1 @@
+"""Step 3: group viewers into tiles, and find each tile's candidates."""

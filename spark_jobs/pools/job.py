@@ -1,0 +1,184 @@
+"""Give each recently active person a tile, and each tile its pool of candidates.
+
+A candidate joins only the tiles within their own radius. An oversized pool is a sample that
+differs by tile and by day, so cost follows people rather than pairs, and nobody is shut out.
+"""
+
+from collections.abc import Iterable, Iterator
+from functools import partial
+
+import numpy as np
+import pyarrow as pa
+from pyspark import Broadcast
+from pyspark.sql import Column, DataFrame
+from pyspark.sql import functions as F
+
+from features import hashing
+from features.geo import EARTH_RADIUS_KM
+from features.ragged import Array
+from features.vocabulary import MAX_DISTANCE_KM
+from infra.store.postgres import load_queries
+from models.decks.plan import Plan
+from spark_jobs.core.arrow import or_empty, to_ragged
+from spark_jobs.core.job import Job
+from spark_jobs.pools.tiling import Census, Tiling, draw
+from spark_jobs.tables import BEHAVIOUR, BLOCKS, POOLS, PROFILES, SEEN
+
+WRITES = (POOLS,)
+SQL = load_queries(__file__)
+MAX_RARITY = 8
+ACTIVE_WEIGHT = 3  # against 1 for someone who has been away too long to get a deck
+LINKS = "tile int, cell bigint, km double, stride double"
+
+
+def run(job: Job) -> None:
+    settings, lake = job.settings, job.lake
+    is_viewer = F.col("last_active_at") >= (job.as_of - settings.active_within).timestamp()
+    visible = lake.read(PROFILES).where("visible")
+    people = visible.select(
+        *("id", "cell", "x", "y", "z", "max_distance_km"),
+        _kind(is_viewer).alias("kind"),
+        is_viewer.alias("is_viewer"),
+    )
+    census, weights = take_census(people)
+    seen = lake.read(SEEN)
+    job.counts.update(people=int(census.people.sum()), viewers=int(census.viewers.sum()), tiles=0)
+    # `score` reads these very versions, whatever is ingested in between.
+    inputs = {table.name: lake.version(table) for table in (BEHAVIOUR, BLOCKS)} | lake.versions_read
+    note = {"as_of": job.as_of.isoformat(), "inputs": inputs, **job.counts}
+    if not census.viewers.any():
+        lake.overwrite(POOLS, lake.empty(POOLS), note=note)
+        job.db.execute(SQL["clear_tiles"])
+        return
+
+    seed = Plan.of(settings, job.as_of.timestamp()).seed
+    cap = settings.pool_cap if settings.scoring_budget else job.counts["people"]
+    tiling = Tiling.cut(census, settings.tile_pairs, settings.scoring_budget or cap, cap, seed)
+    rows = pools(people, seen, job.spark.sparkContext.broadcast(tiling), weights)
+    lake.overwrite(POOLS, rows, note=note | {"tiles": tiling.count})
+    _publish(job, tiling)
+
+
+def _kind(is_active: Column) -> Column:
+    """People whom much the same viewers seek: by gender, orientation and six years of birth.
+
+    The kinds of active people are odd numbers.
+    """
+    alike = (F.floor(F.col("birth_day") / 2192) * 8 + F.col("gender")) * 8 + F.col("interested_in")
+    return 2 * alike + is_active.cast("int")
+
+
+def take_census(people: DataFrame) -> tuple[Census, dict[int, int]]:
+    """Also each kind's weight in a sample: the rare are favoured, so that they meet."""
+    cell, kind, radius = F.col("cell"), F.col("kind"), F.col("max_distance_km")
+    totals = people.groupingSets([[cell], [kind, radius]], cell, kind, radius).agg(
+        F.count("*").alias("people"),
+        F.count_if("is_viewer").alias("viewers"),
+        F.max(radius).alias("radius"),
+        *(F.max(axis).alias(axis) for axis in "xyz"),
+    )
+    table = totals.toArrow()
+    is_cell = table["cell"].is_valid().to_numpy()
+    cells, kinds = table.filter(is_cell).sort_by("cell"), table.filter(~is_cell)
+
+    names, rows = np.unique(kinds["kind"].to_numpy(), return_inverse=True)
+    counts = np.bincount(rows, kinds["people"].to_numpy())
+    rarity = np.sqrt(counts.max(initial=1) / counts).round().clip(1, MAX_RARITY).astype(int)
+    weights = np.where(names % 2, ACTIVE_WEIGHT * rarity, 1)
+    everyone = max(counts.sum(), 1)
+    radii = np.bincount(kinds["radius"].to_numpy(), kinds["people"].to_numpy(), MAX_DISTANCE_KM + 2)
+    census = Census(
+        cell=cells["cell"].to_numpy(),
+        point=np.column_stack([cells[axis].to_numpy() for axis in "xyz"]) * EARTH_RADIUS_KM,
+        people=cells["people"].to_numpy(),
+        viewers=cells["viewers"].to_numpy(),
+        radius=cells["radius"].to_numpy(),
+        reaching=radii[::-1].cumsum()[::-1] / everyone,
+        mean_weight=float(weights @ counts / everyone),
+    )
+    return census, dict(zip(names.tolist(), weights.tolist(), strict=True))
+
+
+def pools(
+    people: DataFrame, seen: DataFrame, tiling: Broadcast[Tiling], weights: dict[int, int]
+) -> DataFrame:
+    """Rows of POOLS: each tile's viewers, their admirers, and the candidates drawn for it."""
+    links = people.sparkSession.range(tiling.value.count).mapInArrow(partial(_link, tiling), LINKS)
+    residents = people.join(seen, "id", "left").select(
+        *("id", "cell", "kind", "max_distance_km", "is_viewer"),
+        or_empty(F.when(F.col("is_viewer"), F.col("admirers"))).alias("admirers"),
+    )
+    share = F.pmod(F.hash("cell"), F.lit(tiling.value.count // 16 + 1))
+    members = (residents.groupBy(share).cogroup(links.groupBy(share))).applyInArrow(
+        lambda residents, links: _members(residents, links, weights, tiling.value), POOLS.schema
+    )
+    roles = (F.bool_or(role).alias(role) for role in ("is_viewer", "is_candidate"))
+    return members.groupBy("tile", "id").agg(*roles)
+
+
+def _members(
+    residents: pa.Table, links: pa.Table, weights: dict[int, int], tiling: Tiling
+) -> pa.Table:
+    """What some cells' residents add to the pools. Someone may stand in several roles."""
+    viewers = residents.filter(residents["is_viewer"])
+    ids = viewers["id"].to_numpy()
+    homes = tiling.tile_of(ids, viewers["cell"].to_numpy())
+    admirers, admired = to_ragged(viewers["admirers"], "<i8").flatten()
+    return pa.concat_tables(
+        [
+            _rows(homes, ids, is_viewer=True, is_candidate=True),
+            _rows(homes[admired], admirers, is_viewer=False, is_candidate=False),
+            _rows(
+                *_draw(residents, links, weights, tiling.seed), is_viewer=False, is_candidate=True
+            ),
+        ]
+    )
+
+
+def _rows(tiles: Array, ids: Array, **roles: bool) -> pa.Table:
+    flags = {role: np.full(len(ids), holds) for role, holds in roles.items()}
+    return pa.table({"tile": tiles, "id": ids, **flags})
+
+
+def _link(tiling: Broadcast[Tiling], tiles: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    for tile in (tile for batch in tiles for tile in batch["id"].to_pylist()):
+        rows, km, strides = tiling.value.reach(tile)
+        cells = tiling.value.census.cell[rows]
+        tile_column = np.full(len(rows), tile, np.int32)
+        yield pa.record_batch({"tile": tile_column, "cell": cells, "km": km, "stride": strides})
+
+
+def _draw(
+    residents: pa.Table, links: pa.Table, weights: dict[int, int], seed: int
+) -> tuple[Array, Array]:
+    """Tiles, and a candidate for each."""
+    ids, cells, kinds, radii = (column.to_numpy() for column in residents.columns[:4])
+    tiles, sources, km, strides = (column.to_numpy() for column in links.columns)
+    order = np.lexsort((hashing.mix(ids, ~seed), cells))  # shuffled anew each day
+    cells = cells[order]
+    names, rows = np.unique(kinds[order], return_inverse=True)
+    samples = draw(
+        np.searchsorted(cells, sources),
+        np.searchsorted(cells, sources, "right"),
+        np.array([weights[name] for name in names.tolist()], int)[rows],
+        strides,
+        offsets=hashing.uniform(hashing.mix(sources, seed) + tiles.astype(np.uint64)),
+    )
+    drawn, link = samples.flatten()
+    reaches = radii[order[drawn]] >= km[link]
+    return tiles[link[reaches]], ids[order[drawn[reaches]]]
+
+
+def _publish(job: Job, tiling: Tiling) -> None:
+    sizes = (
+        job.lake.read(POOLS).groupBy("tile").agg(*map(F.count_if, ["is_viewer", "is_candidate"]))
+    )
+    rows = sizes.collect()
+    with job.db.transaction(), job.db.cursor() as cursor:
+        cursor.execute(SQL["clear_tiles"])
+        with cursor.copy(SQL["copy_tiles"]) as copy:
+            for tile, viewers, candidates in rows:
+                areas = np.unique(tiling.census.area[tiling.home(tile)]).tolist()
+                copy.write_row((tile, areas, viewers, candidates, tiling.work))
+    pool_sizes = [candidates for *_, candidates in rows]
+    job.counts.update(tiles=tiling.count, rows=sum(pool_sizes), largest_pool=max(pool_sizes))

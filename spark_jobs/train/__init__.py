@@ -1,0 +1,1 @@
+"""After step 2, daily: train a model and judge it."""

@@ -1,0 +1,71 @@
+"""Train a model, register it, and promote it if it beats what is serving.
+
+A model that loses, and a lake with too few swipes, are outcomes and not failures.
+"""
+
+import os
+from contextlib import suppress
+
+from features.vocabulary import SIMPLE_ORDER
+from infra.store.postgres import Connection
+from models import registry
+from models.learning import training
+from models.scoring.model import MissingFeatureError, Model
+from spark_jobs.core.job import Job
+from spark_jobs.train import tracking, training_set
+
+WRITES = ()
+RIVALS = 10  # the newest versions, measured on the same swipes for `model compare`
+
+
+def run(job: Job) -> None:
+    settings = job.settings
+    examples = training_set.collect(job.lake, settings.training_window, settings.training_swipes)
+    job.counts.update(swipes=len(examples), promoted=False)
+    serving = registry.in_service(job.db).arms[0].version
+    rivals = _rivals(job.db, serving)
+    try:
+        outcome = training.train(examples, rivals, serving if serving in rivals else SIMPLE_ORDER)
+    except training.TooFewSwipesError as reason:
+        job.counts["verdict"] = f"Too few swipes in the training window to train on: {reason}."
+        return
+
+    card, trained = outcome.card, outcome.trained
+    card["data"].update(as_of=job.as_of.isoformat(), tables=job.lake.versions_read)
+    with registry.changing(job.db) as in_service:
+        obstacle = _obstacle(job, in_service, serving) if outcome.wins else ""
+        card["promoted"] = outcome.wins and not obstacle
+        card["verdict"] += obstacle
+        version = registry.add(job.db, trained.model.encode(), card, trained.holdout.encode())
+        if card["promoted"]:
+            registry.promote(job.db, version)
+    job.counts.update(
+        version=version,
+        promoted=card["promoted"],
+        auc=round(card["metrics"]["auc"], 4),
+        verdict=card["verdict"],
+    )
+    if os.environ.get("MLFLOW_TRACKING_URI"):
+        job.counts["mlflow"] = tracking.log(version, trained.model, card)
+
+
+def _rivals(db: Connection, serving: int) -> dict[int, training.Trained]:
+    """One whose feature has left the catalog can no longer score, and is no rival."""
+    rivals = {}
+    for version, *artifacts in registry.recent(db, RIVALS, serving):
+        with suppress(MissingFeatureError):
+            rivals[version] = training.Trained(*map(Model.decode, artifacts))
+    return rivals
+
+
+def _obstacle(job: Job, in_service: registry.InService, judged_against: int) -> str:
+    """Why a winner is not promoted, as the verdict's second sentence."""
+    if not job.settings.auto_promote:
+        return " Automatic promotion is off."
+    if registry.rollback_stands(job.db):  # the same recipe would bring the same fault back
+        return " After a rollback, it takes `matchdeck model promote`."
+    if in_service.experiment:
+        return " Promoting it would end the running experiment."
+    if in_service.arms[0].version != judged_against:
+        return " The serving version changed during training."
+    return ""

@@ -1,0 +1,85 @@
+"""Swipes joined with both people as they were known before each one."""
+
+from datetime import timedelta
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from pyspark.sql import DataFrame, Window
+from pyspark.sql import functions as F
+
+from features import behaviour
+from features.people import PROFILE_COLUMNS, People
+from features.ragged import Array
+from features.vocabulary import DAY
+from models.learning import examples
+from spark_jobs.core.arrow import per_batch, to_people
+from spark_jobs.core.lake import Lake
+from spark_jobs.core.session import kept
+from spark_jobs.features.replay import decisions
+from spark_jobs.tables import BEHAVIOUR_DAYS, PROFILE_HISTORY, SWIPES
+
+
+def collect(lake: Lake, window: timedelta, most: int) -> Array:
+    """About `most` examples at most, from the `window` that ends on the newest swipe's day."""
+    swipes = lake.read(SWIPES)
+    newest = swipes.agg(F.max("day")).collect()[0][0]
+    if newest is None:
+        return np.empty(0, examples.layout())
+    is_recent = F.col("day") >= newest - window
+    swipes = swipes.where(is_recent)
+    lot = F.pmod(F.xxhash64("swiper", "target"), F.lit(swipes.count()))
+    with kept(decisions(swipes.where(lot < most))) as sample:
+        days = lake.read(BEHAVIOUR_DAYS).where(is_recent)
+        joined = as_of_each(sample, lake.read(PROFILE_HISTORY), days)
+        parts = joined.mapInArrow(per_batch(_describe), "examples binary").collect()
+    return np.frombuffer(b"".join(part.examples for part in parts), examples.layout())
+
+
+def as_of_each(swipes: DataFrame, history: DataFrame, days: DataFrame) -> DataFrame:
+    """Rows of `at` and `liked`, with `swiper` and `target` as structs of `People`'s columns."""
+    people = swipes.select(F.explode(F.array("swiper", "target")).alias("id"))
+    snapshots = _with_validity(history.join(people, "id", "left_semi"))
+    at = F.col("swiped_at")
+    is_current = ((F.col("ingested_at") < at) | F.col("is_first")) & (
+        F.col("replaced_at").isNull() | (at <= F.col("replaced_at"))
+    )
+    # A first snapshot also stands in for the time before it, and must not tell who came back.
+    last_active_at = F.when(F.col("ingested_at") < at, F.col("last_active_at"))
+    person = F.struct(*PROFILE_COLUMNS, F.col("morning").alias("behaviour"))
+    person = person.withField("last_active_at", last_active_at)
+    for side in ("swiper", "target"):
+        others = swipes.drop(side).columns
+        swipes = (
+            swipes.withColumnRenamed(side, "id")
+            .join(snapshots, "id", "inner")
+            .where(is_current)
+            .join(days, ["id", "day"], "inner")
+            .select(*others, person.alias(side))
+        )
+    return swipes.select("swiper", "target", "liked", at.cast("double").alias("at"))
+
+
+def _with_validity(history: DataFrame) -> DataFrame:
+    in_turn = Window.partitionBy("id").orderBy("ingested_at", "revision")
+    return history.withColumns(
+        {
+            "is_first": F.row_number().over(in_turn) == 1,
+            "replaced_at": F.lead("ingested_at").over(in_turn),
+        }
+    )
+
+
+def _describe(batch: pa.RecordBatch) -> dict[str, Any]:
+    at, liked = np.asarray(batch["at"]), np.asarray(batch["liked"])
+    described = examples.describe(_people(batch["swiper"], at), _people(batch["target"], at), liked)
+    return {"examples": [described.tobytes()]}
+
+
+def _people(structs: pa.StructArray, at: Array) -> People:
+    """Where no snapshot says when someone was last active, their last swipe or sign-up does."""
+    people = to_people(pa.RecordBatch.from_struct_array(structs), at)
+    last_swipe = behaviour.state(people)["last_swipe_day"].astype(float) * DAY
+    guess = np.where(last_swipe > 0, last_swipe, np.minimum(people.created_at, at))
+    people.last_active_at = np.where(np.isnan(people.last_active_at), guess, people.last_active_at)
+    return people

@@ -1,0 +1,85 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from features import behaviour
+from features.behaviour import STATE
+from features.ragged import Ragged
+from features.vocabulary import DAY
+from models.learning.ledger import Ledger
+from tests.support.crowd import NOW, crowd
+
+IDS = np.arange(10**18, 10**18 + 6)
+days_of_swipes = st.lists(
+    st.lists(st.tuples(st.integers(0, 5), st.integers(0, 5), st.booleans()), min_size=1),
+    min_size=1,
+    max_size=4,
+)
+
+
+def note(ledger, swipes):
+    ledger.add(*map(np.array, zip(*swipes, strict=True)))
+
+
+def floats(states):
+    return behaviour.encode(states).values
+
+
+@given(days_of_swipes, st.randoms())
+def test_neither_the_order_of_a_day_nor_a_restart_changes_the_result(days, random):
+    straight, restarted = Ledger(IDS), Ledger(IDS)
+    for day, swipes in enumerate(days):
+        note(straight, swipes)
+        straight.close(day)
+        restarted = Ledger(IDS, behaviour.decode(behaviour.encode(restarted.states)))
+        for swipe in random.sample(swipes, len(swipes)):
+            note(restarted, [swipe])
+        restarted.close(day)
+    assert floats(restarted.states) == pytest.approx(floats(straight.states), abs=1e-5)
+    likes = [target for swipes in days for _, target, liked in swipes if liked]
+    assert straight.states["likes_received"].tolist() == [likes.count(row) for row in range(6)]
+
+
+def test_an_open_day_changes_no_state():
+    ledger = Ledger(IDS)
+    morning = ledger.states.copy()
+    note(ledger, [(0, 1, True), (2, 1, False)])
+    assert (ledger.states == morning).all()
+    assert ledger.active().tolist() == [0, 1, 2]
+
+
+def test_a_like_from_someone_choosy_counts_for_more():
+    ledger, choosy, easy = Ledger(np.arange(104)), 100, 101
+    note(ledger, [(swiper, row, swiper == easy) for swiper in (choosy, easy) for row in range(100)])
+    ledger.close(0)
+    note(ledger, [(choosy, 102, True), (easy, 103, True)])
+    ledger.close(1)
+    assert ledger.states["appeal"][102] > ledger.states["appeal"][103] + 0.3
+
+
+@pytest.mark.parametrize(("a_day", "days"), [(40, 25), (600, 12)])
+def test_hidden_tastes_are_found_and_heavy_swiping_does_not_unsettle_them(a_day, days):
+    random, count = np.random.default_rng(0), 200
+    taste, style = random.normal(0, 0.7, (2, count, 3))
+    truth = taste @ style.T
+    ledger = Ledger(np.arange(count))
+    for day in range(days):
+        swipers, targets = random.integers(count, size=(2, count * a_day))
+        ledger.add(swipers, targets, truth[swipers, targets] > random.logistic(size=len(swipers)))
+        ledger.close(day)
+    learned = ledger.states["taste"] @ ledger.states["style"].T
+    assert np.corrcoef(truth.ravel(), learned.ravel())[0, 1] > 0.7
+
+
+def test_records_of_an_older_or_newer_layout_are_read():
+    stored = [b"", np.float32([9, 3]).tobytes(), np.ones(behaviour.WIDTH + 5, "<f4").tobytes()]
+    states = behaviour.decode(Ragged.from_bytes(stored, "<f4"))
+    assert states["likes_given"].tolist() == [0, 3, 1]
+    assert states["style_evidence"].tolist() == [0, 0, 1]
+
+
+def test_times_shown_fades():
+    states = np.zeros(2, STATE)
+    states["shown_lately"], states["last_shown_day"] = 40, NOW // DAY - np.array([0, 14])
+    assert behaviour.times_shown(crowd(2, behaviour=behaviour.encode(states))).tolist() == [40, 10]
