@@ -43,8 +43,8 @@ def main(folder: Path = Path(".matchdeck/benchmarks"), people: int = 50_000, riv
             return
 
         lake = Lake(spark_session(settings), settings)
-        commit = lake.last_note(DECKS)
-        now = datetime.fromisoformat(commit.note["as_of"]).timestamp()
+        commit = lake.last_commit(DECKS)
+        now = datetime.fromisoformat(commit.metadata["as_of"]).timestamp()
         scorers = {
             "lleaves, to warm up": partial(lleaves_raw, library),
             "lleaves": partial(lleaves_raw, library),

@@ -32,8 +32,8 @@ def run(job: Job) -> None:
     settled = demand.settle(partial(tally_all, shortlists, plan), plan)
     if settled:
         job.lake.overwrite(DEMAND, job.spark.createDataFrame(pa.table(vars(settled))))
-    note = commit.note | {"has_demand": settled is not None}
-    job.lake.overwrite(DECKS, decks(shortlists, plan, settled), note=note)
+    metadata = commit.metadata | {"has_demand": settled is not None}
+    job.lake.overwrite(DECKS, decks(shortlists, plan, settled), metadata=metadata)
     job.counts["candidates"] = len(settled.id) if settled else 0
 
 

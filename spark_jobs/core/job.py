@@ -40,10 +40,12 @@ class Job:
 
     def output_of(self, earlier_job: str, table: Table) -> Commit:
         """An earlier stage's last commit. This run carries on from its `as_of`."""
-        commit = self.lake.last_note(table)
-        if commit is None or not commit.note:  # an erasure empties the stages, and their notes
+        commit = self.lake.last_commit(table)
+        if (
+            commit is None or not commit.metadata
+        ):  # an erasure empties the stages, and their metadata
             raise MatchdeckError(f"Run `matchdeck run {earlier_job}` first.")
-        self.as_of = datetime.fromisoformat(commit.note["as_of"])
+        self.as_of = datetime.fromisoformat(commit.metadata["as_of"])
         return commit
 
     def last_counts(self, name: str) -> dict[str, Any]:

@@ -7,11 +7,15 @@ from typing import Any
 
 from delta.tables import DeltaMergeBuilder, DeltaTable
 from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import functions as F
 from pyspark.sql.types import StructType
 
 from infra.errors import MatchdeckError
 from infra.local.files import private_folder
 from infra.settings import Settings
+from spark_jobs.core.delta_log import DeltaLog
+
+ADD_COLUMNS = {"mergeSchema": "true"}
 
 
 @dataclass(frozen=True)
@@ -37,7 +41,7 @@ class Table:
 @dataclass(frozen=True)
 class Commit:
     version: int
-    note: dict[str, Any]  # what its writer recorded with it
+    metadata: dict[str, Any]  # what its writer recorded with it
 
 
 class Lake:
@@ -51,21 +55,31 @@ class Lake:
 
     def version(self, table: Table) -> int | None:
         """The newest version, or None before the first write."""
-        version = self._snapshot(table).version()
-        return version if version >= 0 else None
+        return self._log(table).version()
 
     def identity(self, table: Table) -> str | None:
         """Differs for a table that was removed and made again."""
-        return None if self.version(table) is None else self._snapshot(table).metadata().id()
+        return self._log(table).table_id()
+
+    def new_columns(self, table: Table) -> list[str]:
+        """Those that were declared after the stored table was last written."""
+        stored = self._log(table).columns()
+        return [name for name in table.schema.names if stored and name not in stored]
 
     def read(self, table: Table, version: int | None = None) -> DataFrame:
-        """A fixed version, by default the newest. A table that was never written is empty."""
+        """A fixed version, by default the newest. A table that was never written is empty.
+
+        A column that was declared after that version was written is null.
+        """
         version = self.version(table) if version is None else version
         if version is None or version < 0:
             return self.empty(table)
         self.versions_read[table.name] = version
         rows = self.spark.read.format("delta").option("versionAsOf", version).load(self.path(table))
-        return _conform(rows, table)
+        stored = set(rows.columns)
+        absent = [field for field in table.schema if field.name not in stored]
+        nulls = {field.name: F.lit(None).cast(field.dataType) for field in absent}
+        return _conform(rows.withColumns(nulls) if nulls else rows, table)
 
     def empty(self, table: Table) -> DataFrame:
         return self.spark.range(0).select().to(table.schema).limit(0)
@@ -76,37 +90,46 @@ class Lake:
         rows: DataFrame,
         *,
         where: str | None = None,
-        note: dict[str, Any] | None = None,
+        metadata: dict[str, Any] | None = None,
     ) -> None:
         """Replace the table, or the part of it that `where` describes, in one commit."""
-        scope = {"replaceWhere": where} if where else {"overwriteSchema": "true"}
-        self._write(table, rows, "overwrite", userMetadata=json.dumps(note or {}), **scope)
+        scope = {"replaceWhere": where, **ADD_COLUMNS} if where else {"overwriteSchema": "true"}
+        self._write(table, rows, "overwrite", userMetadata=json.dumps(metadata or {}), **scope)
 
     def append(self, table: Table, rows: DataFrame) -> None:
-        self._write(table, rows, "append")
+        self._write(table, rows, "append", **ADD_COLUMNS)
 
     def merge(self, table: Table, rows: DataFrame, on: str) -> DeltaMergeBuilder:
         """Start a MERGE, in which the table is `old` and the rows are `new`."""
         return self.delta(table).alias("old").merge(_conform(rows, table).alias("new"), on)
 
+    def fill_new_columns(self, table: Table, rows: DataFrame, on: str) -> None:
+        """Add the new columns and fill them from the matching rows, in one commit."""
+        if values := {name: F.col(f"new.{name}") for name in self.new_columns(table)}:
+            merge = self.merge(table, rows, on).withSchemaEvolution()
+            merge.whenMatchedUpdate(set=dict(values)).execute()
+
     def delta(self, table: Table) -> DeltaTable:
         return DeltaTable.forPath(self.spark, self.path(table))
 
-    def last_note(self, table: Table) -> Commit | None:
-        """The newest version, with the note of the last overwrite. Maintenance leaves none."""
+    def last_commit(self, table: Table) -> Commit | None:
+        """The newest version, with the metadata of the last overwrite. Maintenance leaves none."""
         version = self.version(table)
         if version is None:
             return None
-        note = self._note_at(table, version)
-        if note is None:
+        text = self._log(table).user_metadata(version)
+        if text is None:
             history = self.delta(table).history().select("userMetadata").collect()
-            note = next((row.userMetadata for row in history if row.userMetadata), None)
-        return Commit(version, json.loads(note)) if note else None
+            text = next((row.userMetadata for row in history if row.userMetadata), None)
+        return Commit(version, json.loads(text)) if text else None
 
-    def note(self, table: Table) -> dict[str, Any]:
-        """That of the last overwrite, or an empty one."""
-        commit = self.last_note(table)
-        return commit.note if commit else {}
+    def metadata(self, table: Table) -> dict[str, Any]:
+        """What the last overwrite recorded, if there was one."""
+        commit = self.last_commit(table)
+        return commit.metadata if commit else {}
+
+    def _log(self, table: Table) -> DeltaLog:
+        return DeltaLog(self.spark, self.path(table))
 
     def _write(self, table: Table, rows: DataFrame, mode: str, **options: str) -> None:
         statistics = (
@@ -118,23 +141,6 @@ class Lake:
             options["compression"] = "uncompressed"
         writer = _conform(rows, table).write.format("delta").mode(mode)
         writer.options(**statistics, **options).save(self.path(table))
-
-    # These go through the JVM, since Delta's Python API would run a Spark job for each question.
-
-    def _snapshot(self, table: Table) -> Any:
-        session = self.spark._jsparkSession
-        return self._jvm_class("DeltaLog").forTableWithSnapshot(session, self.path(table))._2()
-
-    def _note_at(self, table: Table, version: int) -> str | None:
-        log = self._snapshot(table).deltaLog()
-        file = self._jvm_class("util.FileNames").unsafeDeltaFile(log.logPath(), version)
-        history = self._jvm_class("DeltaHistoryManager")
-        info = history.getCommitInfoOpt(log.store(), file, log.newDeltaHadoopConf())
-        note = info.get().userMetadata() if info.isDefined() else info
-        return note.get() if note.isDefined() else None
-
-    def _jvm_class(self, name: str) -> Any:
-        return getattr(self.spark._jvm, f"org.apache.spark.sql.delta.{name}")
 
 
 def _conform(rows: DataFrame, table: Table) -> DataFrame:

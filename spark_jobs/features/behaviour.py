@@ -17,16 +17,16 @@ from spark_jobs.tables import BEHAVIOUR, BEHAVIOUR_DAYS, SWIPES
 
 
 def update(job: Job) -> None:
-    """The days are written first. `BEHAVIOUR` then takes their note, to say that it agrees."""
+    """Both tables record the last batch that they include, so a crash between the two shows."""
     lake = job.lake
     swipes = lake.read(SWIPES)
     if lake.version(SWIPES) is None:
         return
-    last = lake.note(BEHAVIOUR_DAYS)
+    last = lake.metadata(BEHAVIOUR_DAYS)
     if last.get("swipes") != lake.identity(SWIPES):
         _replay_from(job, None, swipes, lake.empty(BEHAVIOUR))
         return
-    if lake.note(BEHAVIOUR) != last:  # a run died between the two, or the table was lost
+    if lake.metadata(BEHAVIOUR) != last:  # a run died between the two, or the table was lost
         _store(job, _last_evening(lake.read(BEHAVIOUR_DAYS)), everyone=True)
     if first := _first_stale_day(job, swipes, last["batch"]):
         _replay_from(job, first, swipes, _morning_of(job, first))
@@ -34,14 +34,14 @@ def update(job: Job) -> None:
 
 def _replay_from(job: Job, first: date | None, swipes: DataFrame, before: DataFrame) -> None:
     lake, since = job.lake, f"day >= '{first}'" if first else None
-    note = {
+    metadata = {
         "swipes": lake.identity(SWIPES),
         "batch": lake.versions_read[SWIPES.name],
-        "replaces": lake.version(BEHAVIOUR_DAYS),  # so that a backfill's note is new too
+        "replaces": lake.version(BEHAVIOUR_DAYS),  # so that a backfill's metadata is new too
     }
     with kept(before):
         days = replay(swipes.where(since or "true"), before)
-        lake.overwrite(BEHAVIOUR_DAYS, days, where=since, note=note)
+        lake.overwrite(BEHAVIOUR_DAYS, days, where=since, metadata=metadata)
         evenings = _last_evening(lake.read(BEHAVIOUR_DAYS).where(since or "true"))
         _store(job, _preferring(evenings, before), everyone=not first or bool(job.days))
     job.counts["behaviour_from"] = str(first or "the start")
@@ -56,7 +56,7 @@ def _store(job: Job, now: DataFrame, *, everyone: bool) -> None:
         else:
             news = now.join(old, now.columns, "left_anti")
         publish(job.settings, news, "behaviour")
-        job.lake.overwrite(BEHAVIOUR, now, note=job.lake.note(BEHAVIOUR_DAYS))
+        job.lake.overwrite(BEHAVIOUR, now, metadata=job.lake.metadata(BEHAVIOUR_DAYS))
 
 
 def _first_stale_day(job: Job, swipes: DataFrame, read_up_to: int) -> date | None:

@@ -25,14 +25,14 @@ def update(job: Job) -> None:
     lake = job.lake
     swipes = lake.read(SWIPES)
     read_up_to = {"swipes": lake.identity(SWIPES), "batch": lake.versions_read.get(SWIPES.name)}
-    last = lake.note(SEEN)
+    last = lake.metadata(SEEN)
     if read_up_to["swipes"] is None or last == read_up_to:
         return
     if last.get("swipes") == read_up_to["swipes"]:
         seen = extend(lake.read(SEEN), swipes.where(F.col("batch") > last["batch"]), swipes)
     else:
         seen = _fold(lake.empty(SEEN).join(_news(standing(swipes)), "id", "full"))
-    lake.overwrite(SEEN, seen, note=read_up_to)
+    lake.overwrite(SEEN, seen, metadata=read_up_to)
 
 
 def standing(swipes: DataFrame, *within: str) -> DataFrame:

@@ -31,15 +31,15 @@ PIPELINE = 500  # decks: Redis serves nobody else while it runs what it has read
 def run(job: Job) -> None:
     commit = job.output_of("allocate", DECKS)
     decks = job.lake.read(DECKS, commit.version)
-    job.counts.update(figures(decks), models=commit.note["models"])
-    found = quality.surprises(job.counts, commit.note["viewers"], job.last_counts("load"))
+    job.counts.update(figures(decks), models=commit.metadata["models"])
+    found = quality.surprises(job.counts, commit.metadata["viewers"], job.last_counts("load"))
     if found and not job.options.force:
         raise MatchdeckError(
             f"No deck was loaded: {'; '.join(found)}. If that is as it should be,"
             " run `matchdeck run load --force`."
         )
     # Someone who has left every shortlist must lose their old figure, so everyone gets a row.
-    settled = job.lake.read(DEMAND) if commit.note.get("has_demand") else job.lake.empty(DEMAND)
+    settled = job.lake.read(DEMAND) if commit.metadata.get("has_demand") else job.lake.empty(DEMAND)
     demand = job.lake.read(PROFILES).select("id").join(settled, "id", "left")
     job.counts["published"] = publish(job.settings, demand, "demand")
     filled = decks.where(F.col("mean_like").isNotNull())

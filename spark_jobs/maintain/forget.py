@@ -27,12 +27,14 @@ def forget(lake: Lake, table: Table, people: Sequence[int]) -> None:
     elif table == SEEN:
         admirers = F.expr(f"filter(admirers, admirer -> admirer NOT {is_erased})")
         lake.overwrite(
-            table, rows.where(~theirs).withColumn("admirers", admirers), note=lake.note(table)
+            table,
+            rows.where(~theirs).withColumn("admirers", admirers),
+            metadata=lake.metadata(table),
         )
     elif table == DECKS:
         decks = rows.where(~theirs)
-        note = lake.note(table) | {"viewers": decks.count()}
-        lake.overwrite(table, without_cards(decks, people), note=note)
+        metadata = lake.metadata(table) | {"viewers": decks.count()}
+        lake.overwrite(table, without_cards(decks, people), metadata=metadata)
     elif table.people:
         keys = rows.where(theirs).select(*table.people).distinct().alias("gone")
         same = " AND ".join(f"old.{column} = gone.{column}" for column in table.people)

@@ -45,9 +45,9 @@ def run(job: Job) -> None:
     job.counts.update(people=int(census.people.sum()), viewers=int(census.viewers.sum()), tiles=0)
     # `score` reads these very versions, whatever is ingested in between.
     inputs = {table.name: lake.version(table) for table in (BEHAVIOUR, BLOCKS)} | lake.versions_read
-    note = {"as_of": job.as_of.isoformat(), "inputs": inputs, **job.counts}
+    metadata = {"as_of": job.as_of.isoformat(), "inputs": inputs, **job.counts}
     if not census.viewers.any():
-        lake.overwrite(POOLS, lake.empty(POOLS), note=note)
+        lake.overwrite(POOLS, lake.empty(POOLS), metadata=metadata)
         job.db.execute(SQL["clear_tiles"])
         return
 
@@ -55,7 +55,7 @@ def run(job: Job) -> None:
     cap = settings.pool_cap if settings.scoring_budget else job.counts["people"]
     tiling = Tiling.cut(census, settings.tile_pairs, settings.scoring_budget or cap, cap, seed)
     rows = pools(people, seen, job.spark.sparkContext.broadcast(tiling), weights)
-    lake.overwrite(POOLS, rows, note=note | {"tiles": tiling.count})
+    lake.overwrite(POOLS, rows, metadata=metadata | {"tiles": tiling.count})
     _publish(job, tiling)
 
 

@@ -69,7 +69,7 @@ def run(job: Job) -> None:
     pools = job.output_of("pools", POOLS)
 
     def pinned(table: Table) -> DataFrame:
-        return job.lake.read(table, pools.note["inputs"].get(table.name))
+        return job.lake.read(table, pools.metadata["inputs"].get(table.name))
 
     now, in_service = job.as_of.timestamp(), registry.in_service(job.db)
     scoring = Scoring(
@@ -85,10 +85,10 @@ def run(job: Job) -> None:
     rows = members(
         job.lake.read(POOLS, pools.version), *map(pinned, (PROFILES, BEHAVIOUR, SEEN, BLOCKS))
     )
-    tiles = rows.repartitionById(max(pools.note["tiles"], 1), "tile").groupBy("tile")
+    tiles = rows.repartitionById(max(pools.metadata["tiles"], 1), "tile").groupBy("tile")
     scored = tiles.applyInArrow(lambda tile: _task(tile, shared, reports), SHORTLISTS.schema)
     models = [arm.version for arm in in_service.arms]
-    job.lake.overwrite(SHORTLISTS, scored, note=pools.note | {"models": models})
+    job.lake.overwrite(SHORTLISTS, scored, metadata=pools.metadata | {"models": models})
     job.counts.update(models=models, **_summary(list(reports.value.values())))
 
 
