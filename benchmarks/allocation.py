@@ -5,7 +5,7 @@ import typer
 
 from matchdeck.simulation.policies import like_probability, match_probability, ours
 from matchdeck.simulation.standard import StandardMarket
-from models.decks.plan import Plan
+from models.decks.options import DeckOptions
 
 # By receivers and crowding: Su et al. (2022) for 100, and Tomita et al. (2023) for the others.
 PUBLISHED = {(100, 0.5): 152.7, (200, 0.5): 332.9, (500, 0.5): 916.1, (100, 1.0): 118.2}
@@ -18,7 +18,7 @@ def main(seeds: int = 10) -> None:
         like, match, shipped = (
             np.mean(
                 [
-                    market.expected_matches(market.rankings(policy, Plan(seed)))
+                    market.expected_matches(market.rankings(policy, DeckOptions(seed)))
                     for seed, market in enumerate(markets)
                 ]
             )

@@ -75,15 +75,15 @@ def _least_cosine(people: People) -> Array:
     return np.cos(people.max_distance_km / EARTH_RADIUS_KM)
 
 
-def _has_required(seeker: People, other: People) -> Array:
+def _has_required(chooser: People, other: People) -> Array:
     """One word per person rules most pairs out; the lists are compared only for the rest."""
-    required = _required_bits(seeker)
+    required = _required_bits(chooser)
     if not required.any():
-        return np.ones(np.broadcast_shapes(seeker.rows.shape, other.rows.shape), bool)
+        return np.ones(np.broadcast_shapes(chooser.rows.shape, other.rows.shape), bool)
     allowed = required & ~_interest_bits(other) == 0
     unsure = allowed & (required != 0)
-    seekers, others = (rows[unsure] for rows in np.broadcast_arrays(seeker.rows, other.rows))
-    wanted = seeker.everyone.required_interests[seekers].padded()[:, :, None]
+    choosers, others = (rows[unsure] for rows in np.broadcast_arrays(chooser.rows, other.rows))
+    wanted = chooser.everyone.required_interests[choosers].padded()[:, :, None]
     offered = other.everyone.interests[others].padded()[:, None, :]
     allowed[unsure] = ((wanted == offered).any(axis=2) | (wanted[:, :, 0] == 0)).all(axis=1)
     return allowed

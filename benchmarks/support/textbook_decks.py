@@ -17,7 +17,7 @@ from features import catalog, geo
 from features.people import PROFILE_COLUMNS
 from features.ragged import Array
 from features.vocabulary import Decision
-from models.decks.allocation import pull
+from models.decks.allocation import priority
 from models.scoring.model import Model
 from spark_jobs.core.arrow import to_people
 from spark_jobs.core.lake import Lake
@@ -43,7 +43,7 @@ def textbook_decks(lake: Lake, model: Model, raw: RawScores, now: float, size: i
                 model.probability(raw(catalog.matrix(model.features, *sides)))
                 for sides in ((a, b), (b, a))
             )
-            yield pd.Series(like * np.where(admires, 1, liked_back) * pull(b), dtype=np.float32)
+            yield pd.Series(like * np.where(admires, 1, liked_back) * priority(b), dtype=np.float32)
 
     swipes = lake.read(SWIPES)
     seen = swipes.select(F.col("swiper").alias("viewer"), F.col("target").alias("candidate"))

@@ -33,10 +33,15 @@ class Deck:
         """Each card's source, in the deck's order."""
         return dict(zip(self.cards.tolist(), self.sources.tolist(), strict=True))
 
-    def holding(self, by_card: Mapping[int, int]) -> "Deck":
+    def with_cards(self, by_card: Mapping[int, int]) -> "Deck":
         """The same deck with other cards."""
         cards, sources = np.fromiter(by_card, np.int64), np.fromiter(by_card.values(), np.uint8)
         return replace(self, cards=cards, sources=sources)
+
+    def behind(self, kept: "Deck") -> "Deck":
+        """The same deck, with the cards of `kept` on top in their own order."""
+        top = kept.by_card()
+        return self.with_cards(top | {c: why for c, why in self.by_card().items() if c not in top})
 
     def encode(self) -> bytes:
         origin = self.profile_version, self.as_of, self.model_version, self.arm

@@ -39,7 +39,7 @@ def _cleaned(
     for name, value in stored:
         if value and not erased.isdisjoint((deck := Deck.decode(value)).cards.tolist()):
             kept = {card: source for card, source in deck.by_card().items() if card not in erased}
-            yield name, value, deck.holding(kept).encode()
+            yield name, value, deck.with_cards(kept).encode()
 
 
 def _clean_served(redis: Redis, names: list[str], erased: frozenset[int]) -> None:

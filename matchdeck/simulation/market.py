@@ -15,7 +15,7 @@ from infra.settings import Settings
 from matchdeck.demo.tastes import Tastes
 from matchdeck.simulation.people import profile_columns
 from matchdeck.simulation.policies import Policy
-from models.decks.plan import Plan
+from models.decks.options import DeckOptions
 from models.learning import examples
 from models.learning.ledger import Ledger
 from models.scoring.rankers import Ranker
@@ -49,7 +49,7 @@ class Market:
         visitors = np.flatnonzero(random.random(self.count) < LOGIN_CHANCE)
         patience = random.geometric(1 / SWIPES_A_VISIT, len(visitors))
         people = self.people()
-        decks = policy(people[visitors], people, ranker, Plan.of(DEFAULTS, self.day * DAY))
+        decks = policy(people[visitors], people, ranker, DeckOptions.of(DEFAULTS, self.day * DAY))
         read = Ragged(decks.values, decks.starts, np.minimum(decks.ends, decks.starts + patience))
         cards, rows = read.flatten()
 

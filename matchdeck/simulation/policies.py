@@ -12,27 +12,31 @@ from features.people import People
 from features.ragged import Array, Ragged
 from models.decks.builder import shortlists
 from models.decks.demand import allocate
-from models.decks.plan import Plan
+from models.decks.options import DeckOptions
 from models.decks.survey import survey
 from models.scoring.rankers import Ranker
 
-Policy = Callable[[People, People, Ranker, Plan], Ragged]
-"""From viewers, candidates, the trained ranker and the day's plan, to each viewer's cards."""
+Policy = Callable[[People, People, Ranker, DeckOptions], Ragged]
+"""From viewers, candidates, the trained ranker and the day's options, to each viewer's cards."""
 
 
-def ours(viewers: People, candidates: People, ranker: Ranker, plan: Plan) -> Ragged:
+def ours(viewers: People, candidates: People, ranker: Ranker, options: DeckOptions) -> Ragged:
     """What the `score` and `allocate` jobs do, for a market that is one tile."""
-    first_look = survey(viewers, candidates, ranker, plan, audience=len(viewers))
+    first_look = survey(viewers, candidates, ranker, options, audience=len(viewers))
     candidates.everyone.demand[candidates.rows] = first_look.demand
-    return allocate(shortlists(viewers, candidates, ranker, plan), plan)
+    return allocate(shortlists(viewers, candidates, ranker, options), options)
 
 
-def match_probability(viewers: People, candidates: People, ranker: Ranker, plan: Plan) -> Ragged:
-    plain = replace(plan, congestion=0, jitter=0, reserved_every=0)
+def match_probability(
+    viewers: People, candidates: People, ranker: Ranker, options: DeckOptions
+) -> Ragged:
+    plain = replace(options, congestion=0, jitter=0, reserved_every=0)
     return allocate(shortlists(viewers, candidates, ranker, plain), plain)
 
 
-def like_probability(viewers: People, candidates: People, ranker: Ranker, plan: Plan) -> Ragged:
+def like_probability(
+    viewers: People, candidates: People, ranker: Ranker, options: DeckOptions
+) -> Ragged:
     """The builder also asks for the chance of being liked back; this policy answers "certain"."""
     twins = copy(viewers.everyone)
     twins.everyone = twins
@@ -40,21 +44,23 @@ def like_probability(viewers: People, candidates: People, ranker: Ranker, plan: 
     def one_way(a: People, b: People) -> Array:
         return ranker(a, b) if a.everyone is twins else np.ones(len(a), np.float32)
 
-    return match_probability(twins[viewers.rows], candidates, one_way, plan)
+    return match_probability(twins[viewers.rows], candidates, one_way, options)
 
 
-def most_popular(viewers: People, candidates: People, _: Ranker, plan: Plan) -> Ragged:
+def most_popular(viewers: People, candidates: People, _: Ranker, options: DeckOptions) -> Ragged:
     like_rate = catalog.FEATURES["candidate_like_rate"]
-    return like_probability(viewers, candidates, lambda a, b: expit(like_rate.values(a, b)), plan)
+    return like_probability(
+        viewers, candidates, lambda a, b: expit(like_rate.values(a, b)), options
+    )
 
 
-def nearest_first(viewers: People, candidates: People, _: Ranker, plan: Plan) -> Ragged:
+def nearest_first(viewers: People, candidates: People, _: Ranker, options: DeckOptions) -> Ragged:
     """People in one cell are equally near; the day's draws break the ties."""
 
     def nearness(a: People, b: People) -> Array:
-        return 1 / (1 + eligibility.distance_km(a, b) + 1e-4 * plan.draws(a, b)[0])
+        return 1 / (1 + eligibility.distance_km(a, b) + 1e-4 * options.draws(a, b)[0])
 
-    return like_probability(viewers, candidates, nearness, plan)
+    return like_probability(viewers, candidates, nearness, options)
 
 
 POLICIES: dict[str, Policy] = {

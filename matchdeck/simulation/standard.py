@@ -15,7 +15,7 @@ from features.people import PROFILE_COLUMNS, People
 from features.ragged import Array
 from features.vocabulary import DAY, Gender
 from matchdeck.simulation.policies import Policy
-from models.decks.plan import Plan
+from models.decks.options import DeckOptions
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class StandardMarket:
         np.put_along_axis(applies, rankings, looks, axis=1)
         return expected_answers((applies * self.like).T, self.liked_back)
 
-    def rankings(self, policy: Policy, plan: Plan) -> Array:
+    def rankings(self, policy: Policy, options: DeckOptions) -> Array:
         """What a policy shows each sender, given the true chances in place of a model."""
         senders, receivers = self.like.shape
         chances = np.zeros((senders + receivers,) * 2, np.float32)
@@ -51,7 +51,7 @@ class StandardMarket:
             people[:senders],
             people[senders:],
             lambda a, b: chances[a.rows, b.rows],
-            replace(plan, deck_size=receivers),
+            replace(options, deck_size=receivers),
         )
         return decks.flatten()[0]["id"].reshape(senders, receivers) - senders - 1
 

@@ -11,7 +11,7 @@ import numpy as np
 from features.people import People, per_person
 from features.ragged import Array, Ragged
 from features.vocabulary import DAY, Source
-from models.decks.plan import Plan
+from models.decks.options import DeckOptions
 
 GRACE_DAYS = 3
 HALF_GONE_DAYS = 14  # after the grace
@@ -22,20 +22,22 @@ CARD = np.dtype(
         ("id", "<i8"),
         ("like", "<f4"),  # the chance that the viewer likes the candidate
         ("liked_back", "<f4"),  # 1 for an admirer
-        ("weight", "<f4"),  # the candidate's `pull`, times the day's jitter
+        ("weight", "<f4"),  # the candidate's `priority`, times the day's jitter
         ("demand", "<f4"),  # on the candidate, as their tile estimated it
         ("source", "u1"),
     ]
 )
 
 
-def worth(like: Array, liked_back: Array, weight: Array, demand: Array, plan: Plan) -> Array:
-    answered = liked_back / (liked_back + plan.congestion * demand + np.float32(1e-12))
+def worth(
+    like: Array, liked_back: Array, weight: Array, demand: Array, options: DeckOptions
+) -> Array:
+    answered = liked_back / (liked_back + options.congestion * demand + np.float32(1e-12))
     return like * liked_back * answered * weight
 
 
 @per_person
-def pull(people: People) -> Array:
+def priority(people: People) -> Array:
     """A boost, times the chance of coming back: models learn only from those who did swipe."""
     days_away = np.maximum((people.now - people.last_active_at) // DAY - GRACE_DAYS, 0)
     return (people.boost / (1 + (days_away / HALF_GONE_DAYS) ** 2)).astype(np.float32)
@@ -52,24 +54,24 @@ def known_demand(people: People) -> Array:
     return demand
 
 
-def order(shortlists: Ragged, demand: Array, plan: Plan) -> Array:
+def order(shortlists: Ragged, demand: Array, options: DeckOptions) -> Array:
     """Viewer x place: the index in `shortlists.values` of the card there, or -1.
 
     `demand` has a figure for each card. Decks run best first, but for the reserved places.
     """
     cards, lengths = shortlists.values, shortlists.lengths[:, None]
-    value = worth(cards["like"], cards["liked_back"], cards["weight"], demand, plan)
-    rank = np.arange(max(plan.deck_size, lengths.max(initial=0)))
+    value = worth(cards["like"], cards["liked_back"], cards["weight"], demand, options)
+    rank = np.arange(max(options.deck_size, lengths.max(initial=0)))
     is_card = rank < lengths
     if not len(cards):
-        return np.full((len(lengths), plan.deck_size), -1)
+        return np.full((len(lengths), options.deck_size), -1)
     index = shortlists.starts[:, None] + rank
     index = shortlists.starts[:, None] + _falling(value.take(index, mode="clip") * is_card)
-    if len(places := plan.reserved_places):
+    if len(places := options.reserved_places):
         reserved = (cards["source"] == Source.RESERVED).take(index, mode="clip") & is_card
         if reserved.any():
             index = np.take_along_axis(index, _promote(reserved, places), axis=1)
-    return np.where(is_card, index, -1)[:, : plan.deck_size]
+    return np.where(is_card, index, -1)[:, : options.deck_size]
 
 
 def _falling(values: Array) -> Array:

@@ -13,7 +13,7 @@ import pyarrow as pa
 from features.ragged import Array, Ragged
 from features.vocabulary import Source
 from models.decks.allocation import order
-from models.decks.plan import Plan
+from models.decks.options import DeckOptions
 
 ROUNDS = 4
 STEP = 0.1  # larger steps swing demand from one crowd of candidates to another
@@ -28,10 +28,10 @@ class Demand:
     demand: Array
 
 
-def settle(tally_all: Callable[[Demand | None], Tally], plan: Plan) -> Demand | None:
+def settle(tally_all: Callable[[Demand | None], Tally], options: DeckOptions) -> Demand | None:
     """`tally_all` adds up `tally` over all shortlists. Without congestion, demand has no say."""
     known = None
-    for _ in range(ROUNDS if plan.congestion else 0):
+    for _ in range(ROUNDS if options.congestion else 0):
         sums = tally_all(known)
         demand = UNIT * ((1 - STEP) * sums["assumed"] / sums["listed"] + STEP * sums["offered"])
         by_id = np.argsort(sums["id"])
@@ -39,14 +39,14 @@ def settle(tally_all: Callable[[Demand | None], Tally], plan: Plan) -> Demand | 
     return known
 
 
-def tally(shortlists: Ragged, known: Demand | None, plan: Plan) -> Tally:
+def tally(shortlists: Ragged, known: Demand | None, options: DeckOptions) -> Tally:
     """Arrange the decks by the known demand, or at first by each card's own estimate."""
     ids, numbers = _number(shortlists)
     cards = shortlists.values
     demand = cards["demand"] if known is None else _look_up(known, ids, numbers)
-    places = order(shortlists, demand, plan)
+    places = order(shortlists, demand, options)
     attention = np.zeros(len(cards) + 1, np.float32)  # empty places write to the spare one
-    attention[places] = 1 / np.arange(1, plan.deck_size + 1)
+    attention[places] = 1 / np.arange(1, options.deck_size + 1)
     asks = cards["source"] != Source.LIKER  # an admirer has answered already
     offers = cards["like"] * cards["liked_back"] * attention[:-1] * asks
 
@@ -57,17 +57,19 @@ def tally(shortlists: Ragged, known: Demand | None, plan: Plan) -> Tally:
     return {"id": ids, "offered": total(offers), "assumed": total(demand), "listed": listed}
 
 
-def decks(shortlists: Ragged, known: Demand | None, plan: Plan) -> Ragged:
+def decks(shortlists: Ragged, known: Demand | None, options: DeckOptions) -> Ragged:
     """Each viewer's cards, in their final order."""
     demand = shortlists.values["demand"] if known is None else _look_up(known, *_number(shortlists))
-    places = order(shortlists, demand, plan)
+    places = order(shortlists, demand, options)
     is_card = places >= 0
     return Ragged.from_lengths(shortlists.values.take(places[is_card]), is_card.sum(axis=1))
 
 
-def allocate(shortlists: Ragged, plan: Plan) -> Ragged:
+def allocate(shortlists: Ragged, options: DeckOptions) -> Ragged:
     """The whole rule, for a market that fits in one process."""
-    return decks(shortlists, settle(lambda known: tally(shortlists, known, plan), plan), plan)
+    return decks(
+        shortlists, settle(lambda known: tally(shortlists, known, options), options), options
+    )
 
 
 def _number(shortlists: Ragged) -> tuple[Array, Array]:

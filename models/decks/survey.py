@@ -9,8 +9,8 @@ from features import hashing
 from features.people import People
 from features.ragged import Array
 from models.decks.builder import blocks, by_id, within_budget
+from models.decks.options import DeckOptions
 from models.decks.pairs import eligible_pairs
-from models.decks.plan import Plan
 from models.scoring.rankers import Ranker
 
 SAMPLE = 48
@@ -23,18 +23,18 @@ class Survey:
 
 
 def survey(
-    viewers: People, candidates: People, ranker: Ranker, plan: Plan, audience: int
+    viewers: People, candidates: People, ranker: Ranker, options: DeckOptions, audience: int
 ) -> Survey:
     """Estimate the demand on each candidate if `audience` such viewers ranked at random."""
-    sample = viewers[np.argsort(hashing.mix(viewers.id, plan.seed))[:SAMPLE]]
+    sample = viewers[np.argsort(hashing.mix(viewers.id, options.seed))[:SAMPLE]]
     pool, everyone = by_id(candidates), len(candidates.everyone)
     chances, sightings, attention = np.zeros((3, everyone))
     left_after = Counter[str]()
     for rows in blocks(sample):
-        pairs = within_budget(eligible_pairs(sample[rows], pool, left_after), plan)
+        pairs = within_budget(eligible_pairs(sample[rows], pool, left_after), options)
         match = np.multiply(*pairs.chances(ranker))
         sizes = np.diff(pairs.bounds)
-        looks = np.log(np.minimum(sizes, plan.deck_size) + 0.5) + np.euler_gamma  # 1 + 1/2 + ...
+        looks = np.log(np.minimum(sizes, options.deck_size) + 0.5) + np.euler_gamma  # 1 + 1/2 + ...
         share = np.repeat(looks / np.maximum(sizes, 1), sizes)
         chances += np.bincount(pairs.candidates.rows, match, everyone)
         sightings += np.bincount(pairs.candidates.rows, minlength=everyone)

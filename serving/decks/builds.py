@@ -6,9 +6,9 @@ import time
 from infra.store.decks import Deck
 from serving.core.problems import Unavailable
 from serving.core.services import Services
-from serving.decks.compose import Order, compose
+from serving.decks.cache import DeckCache
+from serving.decks.compose import BuildRequest, compose
 from serving.decks.rankers import Rankers
-from serving.decks.shelf import Shelf
 
 SLOTS = 1  # builds at once; a second adds a tenth more decks, and doubles the wait of swipes
 MAX_WAIT_SECONDS = 5  # for a slot; then the read is refused
@@ -20,22 +20,22 @@ class Builds:
         self._services = services
         self.slots = asyncio.Semaphore(SLOTS)
         self._running: dict[int, asyncio.Task[Deck | None]] = {}
-        self._refills: dict[int, Order] = {}
+        self._refills: dict[int, BuildRequest] = {}
         self._has_refills = asyncio.Event()
 
-    async def build(self, order: Order, *, is_awaited: bool = True) -> Deck | None:
+    async def build(self, request: BuildRequest, *, is_awaited: bool = True) -> Deck | None:
         """Build and store a deck, or share the viewer's build that is under way."""
-        viewer = order.seeker.id
+        viewer = request.viewer.id
         self._refills.pop(viewer, None)
         if viewer not in self._running:
-            self._running[viewer] = task = asyncio.create_task(self._build(order, is_awaited))
+            self._running[viewer] = task = asyncio.create_task(self._build(request, is_awaited))
             task.add_done_callback(lambda _: self._running.pop(viewer))
         return await asyncio.shield(self._running[viewer])
 
-    def refill(self, order: Order) -> None:
+    def refill(self, request: BuildRequest) -> None:
         """Build when there is time."""
-        if order.seeker.id not in self._running and len(self._refills) < MAX_REFILLS:
-            self._refills[order.seeker.id] = order
+        if request.viewer.id not in self._running and len(self._refills) < MAX_REFILLS:
+            self._refills[request.viewer.id] = request
             self._has_refills.set()
 
     async def refill_forever(self) -> None:
@@ -50,7 +50,7 @@ class Builds:
                 await self.build(next(iter(self._refills.values())), is_awaited=False)
                 await asyncio.sleep(time.monotonic() - started)
 
-    async def _build(self, order: Order, is_awaited: bool) -> Deck | None:
+    async def _build(self, request: BuildRequest, is_awaited: bool) -> Deck | None:
         await self._services.shared(Rankers).settled()
         deadline = time.monotonic() + self._services.settings.build_deadline.total_seconds()
         try:
@@ -59,11 +59,11 @@ class Builds:
             raise Unavailable from None
         try:
             in_time = not is_awaited or time.monotonic() < deadline
-            deck = await compose(self._services, order, in_time)
+            deck = await compose(self._services, request, in_time)
         finally:
             self.slots.release()
         if deck:
-            await self._services.shared(Shelf).put(order.seeker.id, deck)
+            await self._services.shared(DeckCache).put(request.viewer.id, deck)
         return deck
 
 

@@ -11,64 +11,65 @@ from features.ragged import Array
 from features.vocabulary import DAY, Source
 from infra.store.decks import Deck
 from models.decks.builder import build_decks
-from models.decks.plan import Plan
+from models.decks.options import DeckOptions
 from models.scoring.rankers import Ranker
 from serving.core.services import Services
 from serving.decks import metrics, search
-from serving.decks.gate import Seeker, still_open
-from serving.decks.mixing import freshen
+from serving.decks.gate import ViewerState, still_open
+from serving.decks.mixing import mix_in_arrivals
 from serving.decks.rankers import Rankers
 
 
 @dataclass(frozen=True)
-class Order:
-    seeker: Seeker
+class BuildRequest:
+    viewer: ViewerState
     base: Deck | None  # its open cards stay on top, in their order
     size: int  # cards to add
     held: Collection[int]  # cards that the client has already
 
 
-async def compose(services: Services, order: Order, in_time: bool) -> Deck | None:
+async def compose(services: Services, request: BuildRequest, in_time: bool) -> Deck | None:
     """A late build scores only as many as it needs, in the simple order. A viewer who has
     paused or left meanwhile gets None."""
-    seeker, base, started = order.seeker, order.base, time.monotonic()
+    viewer, base, started = request.viewer, request.base, time.monotonic()
     if base:
-        base = await freshen(services, seeker, base, order.held)
-        base = await still_open(services, seeker.id, base)
-    deck = await _new_cards(services, order, base, in_time)
+        base = await mix_in_arrivals(services, viewer, base, request.held)
+        base = await still_open(services, viewer.id, base)
+    deck = await _new_cards(services, request, base, in_time)
     if deck is None:
         return None
-    deck = await freshen(services, seeker, deck, order.held)
+    deck = await mix_in_arrivals(services, viewer, deck, request.held)
     if base:
-        kept = base.by_card()
-        deck = deck.holding(kept | deck.by_card() | kept)
+        deck = deck.behind(base)
     kind = "model" if deck.model_version else "simple" if in_time else "fallback"
     metrics.BUILD.labels(kind).observe(time.monotonic() - started)
     return deck
 
 
 async def _new_cards(
-    services: Services, order: Order, base: Deck | None, in_time: bool
+    services: Services, request: BuildRequest, base: Deck | None, in_time: bool
 ) -> Deck | None:
-    seeker, kept = order.seeker, base.cards.tolist() if base else []
+    viewer, kept = request.viewer, base.cards.tolist() if base else []
     # One more than the deck takes, so that a deck which takes them all is known to be complete.
-    count = max(order.size + 1, services.settings.live_budget if in_time else 0)
+    count = max(request.size + 1, services.settings.live_budget if in_time else 0)
     # A lost deck should come back the same all day, yet each refill wants another sample.
-    seed = f"{seeker.id} {seeker.now // DAY} {base.as_of if base else 0}"
-    found = await search.sample(services, seeker, count, kept, seed)
-    admirers = [card for card in await search.admirers(services, seeker.id) if card not in kept]
-    rows = await search.describe(services, {seeker.id, *found, *admirers})
-    if not any(row["id"] == seeker.id for row in rows):
+    seed = f"{viewer.id} {viewer.now // DAY} {base.as_of if base else 0}"
+    found = await search.sample(services, viewer, count, kept, seed)
+    admirers = [card for card in await search.admirers(services, viewer.id) if card not in kept]
+    rows = await search.describe(services, {viewer.id, *found, *admirers})
+    if not any(row["id"] == viewer.id for row in rows):
         return None
 
     def pick(ranker: Ranker) -> Array:
-        viewer, candidates = search.as_people(rows, seeker.id, admirers, seeker.now)
-        plan = replace(Plan.of(services.settings, seeker.now), deck_size=order.size, budget=0)
-        (cards,) = build_decks(viewer, candidates, ranker, plan)
+        person, candidates = search.as_people(rows, viewer.id, admirers, viewer.now)
+        options = replace(
+            DeckOptions.of(services.settings, viewer.now), deck_size=request.size, budget=0
+        )
+        (cards,) = build_decks(person, candidates, ranker, options)
         return cards[cards["id"] != 0]
 
     rankers = services.shared(Rankers)
-    used = rankers.assign(seeker.id) if in_time else rankers.assign(seeker.id).simplified()
+    used = rankers.assign(viewer.id) if in_time else rankers.assign(viewer.id).simplified()
     try:
         cards = await asyncio.to_thread(pick, used.ranker)
     except Exception:
@@ -77,5 +78,5 @@ async def _new_cards(
         rankers.set_aside(broken.model_version)
 
     sources = np.where(cards["source"] == Source.BATCH, Source.LIVE, cards["source"])
-    deck = Deck(seeker.version, seeker.now, used.model_version, used.arm, cards["id"], sources)
+    deck = Deck(viewer.version, viewer.now, used.model_version, used.arm, cards["id"], sources)
     return replace(deck, complete=set(found) <= set(cards["id"].tolist()))

@@ -12,8 +12,8 @@ from infra.errors import MatchdeckError
 from models.scoring.rankers import BoosterRanker, Ranker
 from serving.core.services import Services
 from serving.decks import search
+from serving.decks.cache import DeckCache
 from serving.decks.rankers import Rankers
-from serving.decks.shelf import Shelf
 from serving.decks.sql import SQL, for_viewer
 
 
@@ -107,7 +107,7 @@ def _driver(feature: str, value: float, effect: float | None) -> dict[str, Any]:
 
 
 async def _place(services: Services, viewer: Any, candidate: int) -> dict[str, Any]:
-    deck = await services.shared(Shelf).peek(viewer.id)
+    deck = await services.shared(DeckCache).peek(viewer.id)
     cards = deck.by_card() if deck and deck.profile_version == viewer.version else {}
     if candidate not in cards:
         return {"place": None, "source": None}

@@ -19,7 +19,7 @@ OVERLAP_SECONDS = 10
 
 
 @dataclass(frozen=True)
-class Seeker:
+class ViewerState:
     """A viewer, as the gate found them."""
 
     id: int
@@ -36,7 +36,7 @@ class Seeker:
 
 @dataclass(frozen=True)
 class Page:
-    seeker: Seeker
+    viewer: ViewerState
     rows: list[Any]  # each holds serving.profiles.cards.CARD_COLUMNS
     left: int  # cards of the deck behind the page, unchecked
     has_news: bool  # a like or an undo that the deck may not know of
@@ -57,9 +57,11 @@ async def read_page(
     if not rows:
         raise NoProfile
     last = rows[-1]
-    seeker = Seeker(viewer, last.version, last.visible, last.cell, last.max_distance_km, last.now)
+    state = ViewerState(
+        viewer, last.version, last.visible, last.cell, last.max_distance_km, last.now
+    )
     left = len(ids) - last.place if last.place and len(rows) == limit else 0
-    return Page(seeker, rows if last.place else [], left, last.has_news, last.was_away)
+    return Page(state, rows if last.place else [], left, last.has_news, last.was_away)
 
 
 async def still_open(services: Services, viewer: int, deck: Deck) -> Deck:
@@ -68,4 +70,4 @@ async def still_open(services: Services, viewer: int, deck: Deck) -> Deck:
         SQL["open"], ids=arrays.literal(deck.cards.tolist()), **for_viewer(viewer)
     )
     allowed = {row.id for row in rows}
-    return deck.holding({card: why for card, why in deck.by_card().items() if card in allowed})
+    return deck.with_cards({card: why for card, why in deck.by_card().items() if card in allowed})

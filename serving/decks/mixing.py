@@ -15,7 +15,7 @@ from infra.store.decks import Deck
 from models.decks.builder import NEWCOMER_SECONDS
 from serving.core import arrays
 from serving.core.services import Services
-from serving.decks.gate import OVERLAP_SECONDS, Seeker, still_open
+from serving.decks.gate import OVERLAP_SECONDS, ViewerState, still_open
 from serving.decks.sql import SQL, for_viewer
 
 NEXT_CARDS = 10
@@ -28,31 +28,33 @@ MAX_CHANGES_COMPLETE = 20_000  # for a complete deck, where overlooking one cost
 Cards = dict[int, int]  # in order, each with its Source
 
 
-async def freshen(services: Services, seeker: Seeker, deck: Deck, held: Collection[int]) -> Deck:
+async def mix_in_arrivals(
+    services: Services, viewer: ViewerState, deck: Deck, held: Collection[int]
+) -> Deck:
     """Mix in whoever arrived since the last time. `held` are the cards that the client has."""
     arrivals = await services.fetch(
         SQL["arrivals"],
-        areas=arrays.literal(seeker.areas),
+        areas=arrays.literal(viewer.areas),
         since=deck.mixed_at - OVERLAP_SECONDS,
         listed_since=max(deck.mixed_at, deck.as_of) - OVERLAP_SECONDS,
         new_for=timedelta(seconds=NEWCOMER_SECONDS),
         limit=MAX_CHANGES_COMPLETE if deck.complete else MAX_CHANGES,
-        **for_viewer(seeker.id),
+        **for_viewer(viewer.id),
     )
     if arrivals or not deck.mixed_at:
-        deck = mix(await still_open(services, seeker.id, deck), arrivals, held)
+        deck = mix(await still_open(services, viewer.id, deck), arrivals, held)
         most = services.settings.deck_size + len(held) + MAX_GROWTH
         if len(deck.cards) > most:
             deck = replace(
                 deck, cards=deck.cards[:most], sources=deck.sources[:most], complete=False
             )
-    return replace(deck, mixed_at=seeker.now)
+    return replace(deck, mixed_at=viewer.now)
 
 
 def mix(deck: Deck, arrivals: Sequence[Any], held: Collection[int]) -> Deck:
     """`arrivals` are rows of (id, at, kind), newest first. A repeat changes nothing."""
     # The viewer cannot know the times, and so cannot replay the draw.
-    lots = random.Random(repr([tuple(arrival) for arrival in arrivals]))
+    rng = random.Random(repr([tuple(arrival) for arrival in arrivals]))
     cards = deck.by_card()
 
     top = {card: cards[card] for card in cards if card in held}
@@ -64,19 +66,19 @@ def mix(deck: Deck, arrivals: Sequence[Any], held: Collection[int]) -> Deck:
     top |= dict.fromkeys(arrived("super")[:MAX_LIKERS], Source.LIKER)
     rest = {card: cards[card] for card in cards if card not in top}
 
-    promoted = _likers(rest, arrived("like"), lots, is_first=not deck.mixed_at)
+    promoted = _likers(rest, arrived("like"), rng, is_first=not deck.mixed_at)
     others = [card for card in arrived("newcomer") if card not in rest][:MAX_PROMOTED]
     promoted = dict.fromkeys(others, int(Source.NEWCOMER)) | promoted
     waiting = [c for c in arrived("boosted") if rest.get(c) not in (Source.BOOSTED, Source.LIKER)]
-    promoted = dict.fromkeys(_some(waiting, MAX_PROMOTED, lots), int(Source.BOOSTED)) | promoted
+    promoted = dict.fromkeys(_some(waiting, MAX_PROMOTED, rng), int(Source.BOOSTED)) | promoted
 
-    cards = top | _scatter(promoted, rest, lots)
+    cards = top | _scatter(promoted, rest, rng)
     if deck.complete:  # it stays so only by taking in everyone
         cards |= {card: Source.LIVE for card, _, _ in arrivals if card and card not in cards}
-    return replace(deck.holding(cards), complete=deck.complete and not arrived("crowd"))
+    return replace(deck.with_cards(cards), complete=deck.complete and not arrived("crowd"))
 
 
-def _likers(cards: Cards, likes: list[int], lots: random.Random, is_first: bool) -> Cards:
+def _likers(cards: Cards, likes: list[int], rng: random.Random, is_first: bool) -> Cards:
     """The cards that move on account of likes."""
     placed = [card for card in cards if cards[card] == Source.LIKER]
     if is_first:  # a build ranks likers at the very top, which would give them away
@@ -84,20 +86,20 @@ def _likers(cards: Cards, likes: list[int], lots: random.Random, is_first: bool)
     likers = [card for card in likes if card not in placed][:MAX_LIKERS]
     # Each brings a decoy, or else the one card that turns up between two reads is a liker.
     later = [card for card in list(cards)[NEXT_CARDS:] if cards[card] != Source.LIKER]
-    decoys = _some([card for card in later if card not in likers], len(likers), lots)
+    decoys = _some([card for card in later if card not in likers], len(likers), rng)
     return {card: cards[card] for card in decoys} | dict.fromkeys(likers, Source.LIKER)
 
 
-def _some(cards: list[int], count: int, lots: random.Random) -> list[int]:
-    return lots.sample(cards, min(count, len(cards)))
+def _some(cards: list[int], count: int, rng: random.Random) -> list[int]:
+    return rng.sample(cards, min(count, len(cards)))
 
 
-def _scatter(promoted: Cards, cards: Cards, lots: random.Random) -> Cards:
+def _scatter(promoted: Cards, cards: Cards, rng: random.Random) -> Cards:
     """Put `promoted` in random places near the top. The other cards keep their order."""
     order = [(card, why) for card, why in cards.items() if card not in promoted]
     likers = sum(why == Source.LIKER for why in promoted.values())
     window = min(max(NEXT_CARDS, 2 * likers, len(promoted)), len(promoted) + len(order))
-    places = lots.sample(range(window), len(promoted))
+    places = rng.sample(range(window), len(promoted))
     for place, card in sorted(zip(places, promoted.items(), strict=True)):
         order.insert(place, card)
     return dict(order)

@@ -99,7 +99,7 @@ SELECT
 -- name: suitable
 -- A subquery: everyone whom the index cannot rule out, a range of ids at a time and within it
 -- the nearest areas first. Nothing is sorted, so a LIMIT above it ends the scan.
-WITH shelves AS MATERIALIZED (
+WITH listed_groups AS MATERIALIZED (
     SELECT near.area, sought.gender
     FROM unnest((SELECT %(areas)s::bigint[])) near (area),
         unnest(ARRAY[1, 2, 4]::smallint[]) sought (gender),
@@ -110,7 +110,7 @@ WITH shelves AS MATERIALIZED (
 SELECT c.id
 FROM unnest((SELECT %(lows)s::bigint[]), (SELECT %(highs)s::bigint[])) ids (low, high),
 LATERAL (
-    SELECT c.id FROM shelves s, LATERAL (
+    SELECT c.id FROM listed_groups s, LATERAL (
         SELECT c.id FROM candidates c
         WHERE c.area = s.area AND c.gender = s.gender AND c.id BETWEEN ids.low AND ids.high
             AND {age} AND {gender} AND {distance}

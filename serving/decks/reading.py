@@ -11,12 +11,12 @@ from serving.core.problems import Unavailable
 from serving.core.services import Services
 from serving.decks import metrics
 from serving.decks.builds import Builds
-from serving.decks.compose import Order
+from serving.decks.cache import DeckCache
+from serving.decks.compose import BuildRequest
 from serving.decks.gate import Page, read_page
-from serving.decks.mixing import freshen
+from serving.decks.mixing import mix_in_arrivals
 from serving.decks.rankers import Rankers
 from serving.decks.reasons import Reason, Reasons
-from serving.decks.shelf import Shelf
 from serving.decks.sql import SQL
 from serving.profiles.cards import Card, make_card
 from serving.profiles.store import move
@@ -39,27 +39,27 @@ class Reading:
     held: Collection[int]  # cards that the client has already
 
     async def run(self, at: tuple[float, float] | None) -> DeckPage:
-        shelf = self.services.shared(Shelf)
-        deck = await shelf.take(self.viewer)
+        cache = self.services.shared(DeckCache)
+        deck = await cache.take(self.viewer)
         if at:
             await move(self.services, self.viewer, *at)
         page = await self._gate(deck)
         if page.was_away:
             await self.services.fetch(SQL["touch"], viewer=self.viewer)
-        if deck and deck.profile_version > page.seeker.version:  # Postgres was restored
-            await shelf.discard(self.viewer)
+        if deck and deck.profile_version > page.viewer.version:  # Postgres was restored
+            await cache.discard(self.viewer)
 
         deck, page = await self._filled(deck, page)
         if deck is None:
             return _empty("paused")
         self._plan_ahead(deck, page)
-        metrics.AGE.observe(max(0, page.seeker.now - deck.as_of))
+        metrics.AGE.observe(max(0, page.viewer.now - deck.as_of))
         reasons = self.services.shared(Reasons)
         if not page.rows:
             is_held = self.held and (await read_page(self.services, self.viewer, deck, 1, ())).rows
-            return _empty("all_held" if is_held else await reasons.find(page.seeker))
-        reasons.forget(page.seeker)
-        await shelf.remember(self.viewer, deck, [row.user_id for row in page.rows], self.held)
+            return _empty("all_held" if is_held else await reasons.find(page.viewer))
+        reasons.forget(page.viewer)
+        await cache.remember(self.viewer, deck, [row.user_id for row in page.rows], self.held)
         cards = [make_card(self.services, row) for row in page.rows]
         return DeckPage(cards=cards, empty_reason=None)
 
@@ -69,30 +69,30 @@ class Reading:
     async def _filled(self, deck: Deck | None, page: Page) -> tuple[Deck | None, Page]:
         """A deck that fills the page or holds everyone. A paused viewer has none."""
         outcome = "miss"
-        if deck and deck.profile_version == page.seeker.version and page.seeker.visible:
+        if deck and deck.profile_version == page.viewer.version and page.viewer.visible:
             deck, page = await self._freshened(deck, page)
             outcome = "hit" if self._will_do(deck, page) else "short"
-        metrics.READS.labels(outcome if page.seeker.visible else "paused").inc()
+        metrics.READS.labels(outcome if page.viewer.visible else "paused").inc()
         for _ in range(MAX_BUILDS):
-            if not page.seeker.visible or (deck and self._will_do(deck, page)):
+            if not page.viewer.visible or (deck and self._will_do(deck, page)):
                 break
-            deck = await self.services.shared(Builds).build(self._order(deck, page))
+            deck = await self.services.shared(Builds).build(self._request(deck, page))
             page = await self._gate(deck)
-        if page.seeker.visible and deck is None:
+        if page.viewer.visible and deck is None:
             raise Unavailable
-        return deck if page.seeker.visible else None, page
+        return deck if page.viewer.visible else None, page
 
     def _will_do(self, deck: Deck, page: Page) -> bool:
-        is_enough = len(page.rows) == self.limit or _holds_everyone(deck, page.seeker.now)
-        return is_enough and deck.profile_version == page.seeker.version
+        is_enough = len(page.rows) == self.limit or _holds_everyone(deck, page.viewer.now)
+        return is_enough and deck.profile_version == page.viewer.version
 
     async def _freshened(self, deck: Deck, page: Page) -> tuple[Deck, Page]:
         refresh = self.services.settings.deck_refresh.total_seconds()
-        is_due = page.seeker.now - deck.mixed_at >= refresh
+        is_due = page.viewer.now - deck.mixed_at >= refresh
         if not (is_due or page.has_news or (deck.complete and len(page.rows) < self.limit)):
             return deck, page
-        fresh = await freshen(self.services, page.seeker, deck, self.held)
-        await self.services.shared(Shelf).put(self.viewer, fresh)
+        fresh = await mix_in_arrivals(self.services, page.viewer, deck, self.held)
+        await self.services.shared(DeckCache).put(self.viewer, fresh)
         shown = [card for card in fresh.cards.tolist() if card not in self.held][: self.limit]
         is_same = shown == [row.user_id for row in page.rows]
         return fresh, page if is_same else await self._gate(fresh)
@@ -101,20 +101,20 @@ class Reading:
         settings, rankers = self.services.settings, self.services.shared(Rankers)
         if not rankers.loaded.is_set():
             return
-        is_old = page.seeker.now - deck.as_of > settings.deck_ttl.total_seconds()
+        is_old = page.viewer.now - deck.as_of > settings.deck_ttl.total_seconds()
         if is_old or not self._is_assigned(deck):
-            self.services.shared(Builds).refill(self._order(None, page))
+            self.services.shared(Builds).refill(self._request(None, page))
         elif page.left < LOW_WATER * settings.deck_size and not deck.complete:
-            self.services.shared(Builds).refill(self._order(deck, page))
+            self.services.shared(Builds).refill(self._request(deck, page))
 
     def _is_assigned(self, deck: Deck) -> bool:
         wanted = self.services.shared(Rankers).assign(self.viewer)
         return (deck.model_version, deck.arm) == (wanted.model_version, wanted.arm)
 
-    def _order(self, deck: Deck | None, page: Page) -> Order:
+    def _request(self, deck: Deck | None, page: Page) -> BuildRequest:
         size = max(self.services.settings.deck_size, self.limit + len(self.held))
-        is_good = deck and deck.profile_version == page.seeker.version and self._is_assigned(deck)
-        return Order(page.seeker, deck if is_good else None, size, self.held)
+        is_good = deck and deck.profile_version == page.viewer.version and self._is_assigned(deck)
+        return BuildRequest(page.viewer, deck if is_good else None, size, self.held)
 
 
 def _holds_everyone(deck: Deck, now: float) -> bool:

@@ -8,7 +8,7 @@ from features import geo
 from features.vocabulary import MAX_DISTANCE_KM
 from serving.core.services import Services
 from serving.decks.builds import Builds
-from serving.decks.gate import Seeker
+from serving.decks.gate import ViewerState
 from serving.decks.search import scan
 from serving.decks.sql import SEARCH_LOOSENED, SQL
 
@@ -25,28 +25,28 @@ class Reasons:
         lifetime = services.settings.deck_refresh.total_seconds()
         self._known: TTLCache[tuple[int, int], Reason] = TTLCache(100_000, lifetime)
 
-    def forget(self, seeker: Seeker) -> None:
-        self._known.pop((seeker.id, seeker.version), None)
+    def forget(self, viewer: ViewerState) -> None:
+        self._known.pop((viewer.id, viewer.version), None)
 
-    async def find(self, seeker: Seeker) -> Reason:
-        key = seeker.id, seeker.version
+    async def find(self, viewer: ViewerState) -> Reason:
+        key = viewer.id, viewer.version
         if (reason := self._known.get(key)) is None:
             async with self._services.shared(Builds).slots:
-                reason = self._known[key] = self._known.get(key) or await self._diagnose(seeker)
+                reason = self._known[key] = self._known.get(key) or await self._diagnose(viewer)
         return reason
 
-    async def _diagnose(self, seeker: Seeker) -> Reason:
-        radius = seeker.max_distance_km
-        if radius < MAX_DISTANCE_KM and await self._would_find(seeker, MAX_DISTANCE_KM, False):
+    async def _diagnose(self, viewer: ViewerState) -> Reason:
+        radius = viewer.max_distance_km
+        if radius < MAX_DISTANCE_KM and await self._would_find(viewer, MAX_DISTANCE_KM, False):
             return "widen_distance"
-        if await self._would_find(seeker, radius, True):
+        if await self._would_find(viewer, radius, True):
             return "widen_preferences"
-        if await scan(self._services, SQL["has_swiped_nearby"], seeker.id, seeker.areas, ""):
+        if await scan(self._services, SQL["has_swiped_nearby"], viewer.id, viewer.areas, ""):
             return "seen_everyone"
         return "nobody_nearby"
 
-    async def _would_find(self, seeker: Seeker, radius: int, anyone: bool) -> bool:
+    async def _would_find(self, viewer: ViewerState, radius: int, anyone: bool) -> bool:
         """With this radius and, for `anyone`, with no range of ages and no required interest."""
-        areas = geo.cover(seeker.cell, radius)
+        areas = geo.cover(viewer.cell, radius)
         loosened = {"radius": radius, "anyone": anyone, "kept": "{}", "limit": 1}
-        return bool(await scan(self._services, SEARCH_LOOSENED, seeker.id, areas, "", **loosened))
+        return bool(await scan(self._services, SEARCH_LOOSENED, viewer.id, areas, "", **loosened))

@@ -15,7 +15,7 @@ from psycopg.rows import dict_row
 from features.people import People
 from serving.core import arrays
 from serving.core.services import Services
-from serving.decks.gate import Seeker
+from serving.decks.gate import ViewerState
 from serving.decks.sql import SQL, for_viewer
 
 ID_SPACE = 2**63
@@ -49,14 +49,14 @@ async def scan(
 
 
 async def sample(
-    services: Services, seeker: Seeker, count: int, kept: Sequence[int], seed: str
+    services: Services, viewer: ViewerState, count: int, kept: Sequence[int], seed: str
 ) -> list[int]:
     """`count` eligible people outside `kept`. Fewer means that there are no others."""
     rows = await scan(
         services,
         SQL["search"],
-        seeker.id,
-        seeker.areas,
+        viewer.id,
+        viewer.areas,
         seed,
         kept=arrays.literal(kept),
         limit=count,

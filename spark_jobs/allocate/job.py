@@ -16,7 +16,7 @@ from pyspark.sql import functions as F
 from features.ragged import Ragged
 from models.decks import demand
 from models.decks.allocation import CARD
-from models.decks.plan import Plan
+from models.decks.options import DeckOptions
 from spark_jobs.core.arrow import per_batch, to_binary, to_list, to_ragged
 from spark_jobs.core.job import Job
 from spark_jobs.tables import DECKS, DEMAND, SHORTLISTS
@@ -28,30 +28,32 @@ SUMS = ("offered", "assumed", "listed")
 def run(job: Job) -> None:
     commit = job.output_of("score", SHORTLISTS)
     shortlists = job.lake.read(SHORTLISTS, commit.version)
-    plan = Plan.of(job.settings, job.as_of.timestamp())
-    settled = demand.settle(partial(tally_all, shortlists, plan), plan)
+    options = DeckOptions.of(job.settings, job.as_of.timestamp())
+    settled = demand.settle(partial(tally_all, shortlists, options), options)
     if settled:
         job.lake.overwrite(DEMAND, job.spark.createDataFrame(pa.table(vars(settled))))
     metadata = commit.metadata | {"has_demand": settled is not None}
-    job.lake.overwrite(DECKS, decks(shortlists, plan, settled), metadata=metadata)
+    job.lake.overwrite(DECKS, decks(shortlists, options, settled), metadata=metadata)
     job.counts["candidates"] = len(settled.id) if settled else 0
 
 
 # PySpark broadcasts a closure that is large, so each executor gets `known` only once.
 
 
-def tally_all(shortlists: DataFrame, plan: Plan, known: demand.Demand | None) -> demand.Tally:
+def tally_all(
+    shortlists: DataFrame, options: DeckOptions, known: demand.Demand | None
+) -> demand.Tally:
     parts = shortlists.select("cards").mapInArrow(
-        per_batch(lambda batch: dict(demand.tally(_cards(batch), known, plan))),
+        per_batch(lambda batch: dict(demand.tally(_cards(batch), known, options))),
         ", ".join(f"{name} bigint" for name in ("id", *SUMS)),
     )
     sums = parts.groupBy("id").agg(*(F.sum(name).alias(name) for name in SUMS)).toArrow()
     return {name: sums[name].to_numpy() for name in sums.column_names}
 
 
-def decks(shortlists: DataFrame, plan: Plan, known: demand.Demand | None) -> DataFrame:
+def decks(shortlists: DataFrame, options: DeckOptions, known: demand.Demand | None) -> DataFrame:
     def arrange(batch: pa.RecordBatch) -> dict[str, Any]:
-        cards = demand.decks(_cards(batch), known, plan)
+        cards = demand.decks(_cards(batch), known, options)
         sizes = cards.lengths
         likes = np.bincount(
             np.repeat(np.arange(len(sizes)), sizes), cards.values["like"], len(sizes)

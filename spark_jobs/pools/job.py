@@ -18,7 +18,7 @@ from features.geo import EARTH_RADIUS_KM
 from features.ragged import Array
 from features.vocabulary import MAX_DISTANCE_KM
 from infra.store.postgres import load_queries
-from models.decks.plan import Plan
+from models.decks.options import DeckOptions
 from spark_jobs.core.arrow import or_empty, to_ragged
 from spark_jobs.core.job import Job
 from spark_jobs.pools.tiling import Census, Tiling, draw
@@ -51,7 +51,7 @@ def run(job: Job) -> None:
         job.db.execute(SQL["clear_tiles"])
         return
 
-    seed = Plan.of(settings, job.as_of.timestamp()).seed
+    seed = DeckOptions.of(settings, job.as_of.timestamp()).seed
     cap = settings.pool_cap if settings.scoring_budget else job.counts["people"]
     tiling = Tiling.cut(census, settings.tile_pairs, settings.scoring_budget or cap, cap, seed)
     rows = pools(people, seen, job.spark.sparkContext.broadcast(tiling), weights)

@@ -20,7 +20,7 @@ from infra.errors import MatchdeckError
 from infra.store.postgres import load_queries
 from models import registry
 from models.decks.builder import shortlists
-from models.decks.plan import Plan
+from models.decks.options import DeckOptions
 from models.decks.survey import survey
 from models.scoring.model import MissingFeatureError, Model
 from models.scoring.rankers import Ranker, fastest
@@ -37,7 +37,7 @@ SQL = load_queries(__file__)
 class Scoring:
     """All that a task needs besides its tile."""
 
-    plan: Plan
+    options: DeckOptions
     now: float
     active_since: float
     in_service: registry.InService
@@ -73,7 +73,7 @@ def run(job: Job) -> None:
 
     now, in_service = job.as_of.timestamp(), registry.in_service(job.db)
     scoring = Scoring(
-        plan=Plan.of(job.settings, now),
+        options=DeckOptions.of(job.settings, now),
         now=now,
         active_since=now - job.settings.active_within.total_seconds(),
         in_service=in_service,
@@ -145,7 +145,7 @@ def score_tile(tile: pa.Table, scoring: Scoring, left_after: Counter[str]) -> It
     viewers, pool = (people[np.flatnonzero(tile[role])] for role in ("is_viewer", "is_candidate"))
     if len(viewers):
         audience = np.count_nonzero(pool.last_active_at >= scoring.active_since)
-        first_look = survey(viewers, pool, scoring.rankers[0], scoring.plan, int(audience))
+        first_look = survey(viewers, pool, scoring.rankers[0], scoring.options, int(audience))
         people.demand[pool.rows] = first_look.demand
         left_after.update(first_look.left_after)
     arms = scoring.in_service.arm_of(viewers.id)
@@ -157,7 +157,7 @@ def score_tile(tile: pa.Table, scoring: Scoring, left_after: Counter[str]) -> It
                 "version": own.version,
                 "model_version": np.full(len(own), scoring.in_service.arms[arm].version, np.int32),
                 "arm": np.full(len(own), arm, np.int16),
-                "cards": to_binary(shortlists(own, pool, ranker, scoring.plan)),
+                "cards": to_binary(shortlists(own, pool, ranker, scoring.options)),
             }
         )
 

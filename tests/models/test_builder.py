@@ -8,12 +8,12 @@ from hypothesis import strategies as st
 from features import behaviour, eligibility
 from features.vocabulary import DAY, Source
 from models.decks.builder import build_decks
-from models.decks.plan import Plan
+from models.decks.options import DeckOptions
 from models.decks.survey import survey
 from models.scoring.rankers import simple_order
 from tests.support.crowd import NOW, crowd, packed
 
-PLAIN = Plan(seed=1, congestion=0, jitter=0, reserved_every=0)
+PLAIN = DeckOptions(seed=1, congestion=0, jitter=0, reserved_every=0)
 
 
 def open_minded(count, shown=100, **columns):
@@ -66,7 +66,7 @@ def test_newcomers_and_the_seldom_shown_get_their_places_however_poor_their_scor
     def dislikes_them(_, candidates):
         return np.where(candidates.id > 380, 0.001, 0.5).astype(np.float32)
 
-    decks = build_decks(people[:200], people, dislikes_them, Plan(seed=1))
+    decks = build_decks(people[:200], people, dislikes_them, DeckOptions(seed=1))
     assert (np.nonzero(decks["id"] > 380)[1].reshape(200, 10) == np.arange(9, 100, 10)).all()
     exposure = np.bincount(decks["id"].ravel())[381:]
     assert exposure.min() > exposure.max() / 2
@@ -75,7 +75,9 @@ def test_newcomers_and_the_seldom_shown_get_their_places_however_poor_their_scor
 def test_a_boost_raises_a_card_and_demand_or_absence_lowers_it():
     def place_of_last(**columns):
         people = open_minded(50, **columns)
-        (deck,) = build_decks(people[:1], people, lambda a, _: np.full(len(a), 0.3), Plan(seed=1))
+        (deck,) = build_decks(
+            people[:1], people, lambda a, _: np.full(len(a), 0.3), DeckOptions(seed=1)
+        )
         return list(deck["id"]).index(50)
 
     only_last = np.arange(50) == 49

@@ -15,7 +15,7 @@ MOMENTS = st.sampled_from([0.0, 1.8e9, 1.8e9 + 1e-6, 1.9e9])
 
 @given(st.dictionaries(st.integers(1, 2**63 - 1), st.integers(1, 6)), MOMENTS, st.booleans())
 def test_a_deck_survives_its_encoding(cards, moment, complete):
-    deck = Deck(3, moment, 7, 1, np.empty(0), np.empty(0), moment + 1, complete).holding(cards)
+    deck = Deck(3, moment, 7, 1, np.empty(0), np.empty(0), moment + 1, complete).with_cards(cards)
     decoded = Deck.decode(deck.encode())
     assert list(decoded.by_card().items()) == list(cards.items())
     for field in ("profile_version", "as_of", "model_version", "arm", "mixed_at", "complete"):

@@ -4,13 +4,13 @@ import pytest
 from matchdeck.simulation.compare import warmed_up
 from matchdeck.simulation.policies import POLICIES, like_probability, match_probability, ours
 from matchdeck.simulation.standard import StandardMarket
-from models.decks.plan import Plan
+from models.decks.options import DeckOptions
 from models.scoring.rankers import simple_order
 
 
 def matches(policy, receivers, crowding, seed):
     market = StandardMarket.draw(receivers, crowding, seed)
-    return market.expected_matches(market.rankings(policy, Plan(seed)))
+    return market.expected_matches(market.rankings(policy, DeckOptions(seed)))
 
 
 def test_the_standard_market_gives_the_published_check_values():

@@ -8,7 +8,7 @@ import pytest
 from features.vocabulary import Decision, Source
 from infra.store import keys
 from infra.store.served import Served
-from serving.decks import shelf
+from serving.decks import cache
 from tests.support.decks import Counted, crowd, ids, load, read, shown, stored
 from tests.support.waiting import eventually
 
@@ -107,12 +107,12 @@ def test_reads_at_once_share_one_build(api, world):
 
 
 def test_a_read_records_where_its_cards_came_from(api, world, redis, settings, monkeypatch):
-    monkeypatch.setattr(shelf, "MAX_SERVED", 25)
+    monkeypatch.setattr(cache, "MAX_SERVED", 25)
     viewer, others = world.person(), crowd(world, 80)
     load(redis, settings, viewer, others)
     key, first = keys.served(viewer.id), shown(api, viewer, limit=20)
     assert Served.decode(redis.hget(key, first[3])) == Served(0, 0, 3, Source.BATCH)
-    assert 0 < redis.ttl(key) <= shelf.SERVED_SECONDS
+    assert 0 < redis.ttl(key) <= cache.SERVED_SECONDS
     for person in others[:18]:
         world.swipe(viewer, person, Decision.PASS)
     second = shown(api, viewer, limit=20, exclude=first[18:])

@@ -13,7 +13,7 @@ from models.decks.allocation import CARD
 from models.decks.builder import build_decks
 from serving.core.services import open_services
 from serving.decks import compose
-from serving.decks.gate import Seeker
+from serving.decks.gate import ViewerState
 from serving.decks.rankers import Rankers
 from spark_jobs.core.runner import run_jobs
 from spark_jobs.tables import SHORTLISTS
@@ -70,7 +70,7 @@ def test_batch_and_live_give_a_pair_the_same_score(settings, db, world, lake, mo
             await services.shared(Rankers).load()
             for row in db.execute(SEEKERS).fetchall():
                 await compose.compose(
-                    services, compose.Order(Seeker(*row, now), None, 100, ()), True
+                    services, compose.BuildRequest(ViewerState(*row, now), None, 100, ()), True
                 )
 
     monkeypatch.setattr(compose, "build_decks", recording)

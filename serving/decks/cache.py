@@ -20,7 +20,7 @@ MAX_SERVED = 500
 REST_SECONDS = 1  # after a failure, so that a hung Redis does not delay every read
 
 
-class Shelf:
+class DeckCache:
     def __init__(self, services: Services) -> None:
         self._services = services
         self._limit = RateLimit("deck", services.settings.deck_reads_per_minute)

@@ -1,4 +1,4 @@
-"""The knobs of a deck build, and the day's draws."""
+"""The options of a deck build, and the day's draws."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -17,8 +17,8 @@ QUANTILES = (np.arange(2**DRAW_BITS) + 0.5) / 2**DRAW_BITS
 _NORMAL = np.array([NormalDist().inv_cdf(quantile) for quantile in QUANTILES], np.float32)
 
 
-class Knobs(Protocol):
-    """The part of the settings that a plan follows."""
+class DeckSettings(Protocol):
+    """The part of the settings that deck building follows."""
 
     @property
     def deck_size(self) -> int: ...
@@ -33,7 +33,7 @@ class Knobs(Protocol):
 
 
 @dataclass(frozen=True)
-class Plan:
+class DeckOptions:
     seed: int  # the day's number, so that decks vary by day and a rerun does not
     deck_size: int = 100
     budget: int = 0  # most candidates to score per viewer; 0 scores everyone
@@ -42,15 +42,15 @@ class Plan:
     reserved_every: int = 10  # one place in this many is for newcomers and the under-shown; 0: none
 
     @classmethod
-    def of(cls, knobs: Knobs, now: float) -> Self:
-        """The plan for the UTC day of `now`, in Unix seconds."""
+    def of(cls, settings: DeckSettings, now: float) -> Self:
+        """The options for the UTC day of `now`, in Unix seconds."""
         return cls(
             seed=int(now // DAY),
-            deck_size=knobs.deck_size,
-            budget=knobs.scoring_budget,
-            congestion=knobs.congestion,
-            jitter=knobs.jitter,
-            reserved_every=knobs.reserved_every,
+            deck_size=settings.deck_size,
+            budget=settings.scoring_budget,
+            congestion=settings.congestion,
+            jitter=settings.jitter,
+            reserved_every=settings.reserved_every,
         )
 
     @property
