@@ -14,6 +14,7 @@ import pyarrow.csv
 from features import geo
 from features.vocabulary import MAX_AGE, MAX_DISTANCE_KM, MIN_AGE, MIN_DISTANCE_KM, Gender
 from infra.store.postgres import Connection, load_queries
+from infra.text import paragraphs
 from matchdeck.importing.dates import DateColumn
 from matchdeck.importing.outcome import Outcome
 from matchdeck.importing.rows import Rows, items, keywords
@@ -85,13 +86,19 @@ def _clean(rows: Rows, dates: dict[str, DateColumn]) -> pa.Table:
     interests = absent
     if "interests" in rows.columns:
         interests = rows.parse("interests", _interests, pa.string()).fill_null("")
+    bio = absent
+    if "bio" in rows.columns:
+        bio = rows.parse("bio", paragraphs, pa.string(), rows.text("bio", rules.MAX_BIO)).fill_null(
+            ""
+        )
+    name = pc.replace_substring(rows.text("name", rules.MAX_NAME), "\N{NO-BREAK SPACE}", " ")
     return rows.good(
         line=rows.lines,
         subject=rows.parse("subject", _subject, pa.string()),
-        name=pc.replace_substring(rows.text("name", rules.MAX_NAME), "\N{NO-BREAK SPACE}", " "),
+        name=rows.parse("name", rules.clean_name, pa.string(), part=name),
         birth_date=rows.parse("birth_date", _adult, pa.date32(), part=birth_date),
         gender=rows.parse("gender", _gender, pa.int16()),
-        bio=rows.text("bio", rules.MAX_BIO).fill_null("") if "bio" in rows.columns else absent,
+        bio=bio,
         interests=interests,
         interested_in=rows.parse("interested_in", _genders, pa.int16()),
         age_min=age_min,

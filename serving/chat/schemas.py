@@ -3,8 +3,9 @@
 from datetime import datetime
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import AfterValidator, BaseModel, Field
 
+from infra.text import is_blank
 from serving.core.fields import Id, Storable
 
 MAX_SEQ = 2**31 - 1
@@ -12,8 +13,14 @@ Seq = Annotated[int, Field(ge=0, le=MAX_SEQ)]
 Status = Literal["delivered", "held", "rejected"]
 
 
+def _visible(text: str) -> str:
+    if is_blank(text):
+        raise ValueError("must have something to see")
+    return text
+
+
 class MessageIn(BaseModel):
-    text: Annotated[str, Field(min_length=1, max_length=4000, pattern=r"\S"), Storable]
+    text: Annotated[str, Field(min_length=1, max_length=4000), Storable, AfterValidator(_visible)]
     client_msg_id: Annotated[str, Field(min_length=1, max_length=128), Storable]
 
 

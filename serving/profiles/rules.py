@@ -3,11 +3,11 @@
 Lengths count Unicode code points. The ranges of ages and distances are in `features.vocabulary`.
 """
 
-import unicodedata
 from collections.abc import Iterable
 from datetime import UTC, date, datetime
 
 from features.vocabulary import MAX_AGE, MIN_AGE
+from infra.text import label, one_line
 
 MAX_SUBJECT = 255  # OpenID Connect's own limit
 MAX_NAME = 60
@@ -21,15 +21,15 @@ def is_subject(text: str) -> bool:
     return 0 < len(text) <= MAX_SUBJECT and text.isprintable()
 
 
-def normalise_interest(name: str) -> str:
-    """One spelling for " Rock  Climbing" and "rock climbing". It may come out empty."""
-    folded = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", name).lower())
-    return " ".join(folded.split())
+def clean_name(name: str) -> str:
+    if cleaned := one_line(name):
+        return cleaned
+    raise ValueError("must have something to see")
 
 
 def normalise_interests(names: Iterable[str]) -> list[str]:
-    """In the order given, without blanks or repeats."""
-    interests = list(dict.fromkeys(filter(None, map(normalise_interest, names))))
+    """Each in its one spelling, in the order given, without blanks or repeats."""
+    interests = list(dict.fromkeys(filter(None, map(label, names))))
     if any(len(name) > MAX_INTEREST for name in interests):
         raise ValueError(f"an interest has at most {MAX_INTEREST} characters")
     return interests

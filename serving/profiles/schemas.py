@@ -14,6 +14,7 @@ from pydantic import (
 )
 
 from features.vocabulary import MAX_AGE, MAX_DISTANCE_KM, MIN_AGE, MIN_DISTANCE_KM
+from infra.text import paragraphs
 from serving.core.fields import Id, Storable
 from serving.core.nulls import NullIsAbsent
 from serving.photos.links import Photo
@@ -76,10 +77,11 @@ class ProfileIn(NullIsAbsent):
         str,
         StringConstraints(strip_whitespace=True, min_length=1, max_length=rules.MAX_NAME),
         Storable,
+        AfterValidator(rules.clean_name),
     ]
     birth_date: Annotated[date, BeforeValidator(_iso_date), AfterValidator(rules.check_birth_date)]
     gender: GenderName
-    bio: Annotated[str, Field(max_length=rules.MAX_BIO), Storable] = ""
+    bio: Annotated[str, Field(max_length=rules.MAX_BIO), Storable, AfterValidator(paragraphs)] = ""
     interests: Interests = Field(default=[], max_length=rules.MAX_INTERESTS)
     location: Location
     preferences: Preferences

@@ -75,7 +75,7 @@ def test_one_long_text_to_many_matches_is_held_but_a_greeting_is_not(api, world)
         "delivered"
     }
     pitch = "Come and see my private photos at www.example.com"
-    statuses = [side.say(pitch + "!" * number)["status"] for number, side in enumerate(sides)]
+    statuses = [side.say(f"{pitch} {7**number}")["status"] for number, side in enumerate(sides)]
     assert statuses == ["delivered"] * 10 + ["held"]
 
 

@@ -7,13 +7,6 @@ from hypothesis import strategies as st
 from serving.profiles import rules
 
 
-@given(st.text(max_size=20))
-@example("\N{BLACK-LETTER CAPITAL H}İKING  Ⅻ")
-def test_an_interest_is_normalised_once_and_for_all(name):
-    once = rules.normalise_interest(name)
-    assert rules.normalise_interest(once) == once
-
-
 @pytest.mark.parametrize(
     ("day", "age"), [(date(2026, 2, 28), 17), (date(2026, 3, 1), 18), (date(2028, 2, 29), 20)]
 )
