@@ -5,8 +5,6 @@ from contextlib import asynccontextmanager
 from typing import Any
 
 from fastapi import FastAPI
-from starlette.middleware.errors import ServerErrorMiddleware
-from starlette.types import ASGIApp
 
 from infra.settings import Settings
 from serving import health
@@ -21,14 +19,6 @@ UPLOADS = ("/profile/photos",)  # the only routes that take a large body
 
 
 class Api(FastAPI):
-    def build_middleware_stack(self) -> ASGIApp:
-        """The edge takes the outermost place, and with it the handling of unexpected errors."""
-        stack = super().build_middleware_stack()
-        assert isinstance(stack, ServerErrorMiddleware)
-        domains = DOMAINS if self.state.api else []
-        shortcuts = {path: call for domain in domains for path, call in domain.shortcuts.items()}
-        return Edge(stack.app, PREFIX, shortcuts, UPLOADS)
-
     def openapi(self) -> dict[str, Any]:
         return declare_problems(super().openapi())
 
@@ -45,7 +35,7 @@ def create_app(settings: Settings, *, api: bool = True, worker: bool = True) -> 
             yield
 
     app = Api(title="Matchdeck", version="1", lifespan=lifespan, redoc_url=None)
-    app.state.api = api
+    app.add_middleware(Edge, prefix=PREFIX, uploads=UPLOADS)
     handle_problems(app)
     app.include_router(health.router)
     for router in (router for domain in DOMAINS for router in domain.routers if api):

@@ -37,7 +37,7 @@ async def ready(app: App) -> Ready:
     """200 while Postgres answers, or else 503. The API works without Redis."""
     await app.fetch("SELECT 1")
     try:
-        await app.redis.ping()
+        await app.redis.client.ping()
     except REDIS_FAILURES:
         return Ready(redis="down")
     return Ready(redis="up")

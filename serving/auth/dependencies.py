@@ -3,13 +3,12 @@
 from typing import Annotated
 
 from fastapi import Depends
-from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from fastapi.requests import HTTPConnection
+from fastapi.security import HTTPBearer
 
 from serving.auth.authenticator import Authenticator, Identity, Unauthenticated
 from serving.core.problems import Problem
 from serving.core.services import App
-
-bearer = HTTPBearer(auto_error=False, bearerFormat="JWT")
 
 
 class Forbidden(Problem):
@@ -18,15 +17,17 @@ class Forbidden(Problem):
     status, code = 403, "forbidden"
 
 
-async def _caller(
-    app: App, header: Annotated[HTTPAuthorizationCredentials | None, Depends(bearer)]
-) -> Identity:
-    if header is None:
-        raise Unauthenticated
-    return await app.shared(Authenticator).identify(header.credentials)
+class _Bearer(HTTPBearer):
+    """One dependency with none below it: FastAPI spends time on each, and swipes feel that."""
+
+    async def __call__(self, connection: HTTPConnection) -> Identity:  # type: ignore[override]
+        scheme, _, token = connection.headers.get("authorization", "").partition(" ")
+        if scheme.lower() != "bearer":
+            raise Unauthenticated
+        return await connection.app.state.services.shared(Authenticator).identify(token.strip())
 
 
-Caller = Annotated[Identity, Depends(_caller)]
+Caller = Annotated[Identity, Depends(_Bearer(bearerFormat="JWT", scheme_name="HTTPBearer"))]
 """Anyone with a valid token, who may have no profile yet."""
 
 

@@ -1,5 +1,5 @@
 from serving.chat import review
-from serving.chat.routes import SHORTCUTS, router
+from serving.chat.routes import router
 from serving.core.domain import Domain
 
-DOMAIN = Domain(routers=[router, review.router], shortcuts=SHORTCUTS)
+DOMAIN = Domain(routers=[router, review.router])

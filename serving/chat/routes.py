@@ -8,7 +8,6 @@ from serving.chat.schemas import MessageIn, MessagePage, ReadIn, ReadPosition, R
 from serving.core.fields import Id
 from serving.core.paging import Cursor, Limit
 from serving.core.services import App
-from serving.shortcuts import shortcut
 
 router = APIRouter(prefix="/matches/{match_id}", tags=["chat"])
 
@@ -39,6 +38,3 @@ async def list_messages(
 async def mark_read(app: App, viewer: Viewer, match_id: Id, position: ReadIn) -> ReadPosition:
     """Mark the messages up to `seq` as read. The position never moves back."""
     return await reading.mark_read(app, viewer, match_id, position.seq)
-
-
-SHORTCUTS = {f"{router.prefix}/messages": shortcut(send_message, MessageIn, match_id=Id)}

@@ -1,12 +1,10 @@
 """The round trips of a send, each shared by all the messages in flight in this process."""
 
-from contextlib import suppress
 from typing import Any
 
 import msgspec
 
 from infra.store.postgres import load_queries
-from infra.store.redis import REDIS_FAILURES
 from serving.core.grouping import Grouped, Limits
 from serving.core.limits import RateLimit
 from serving.core.services import Services
@@ -53,9 +51,8 @@ class MessageStore:
 
     async def _spend(self, senders: list[int]) -> list[int]:
         """For each sender 0, or the seconds that they have to wait."""
-        with suppress(*REDIS_FAILURES):
-            pipeline = self._services.redis.pipeline(transaction=False)
-            for sender in senders:
-                pipeline.execute_command(*self._limit.command(sender))
-            return await pipeline.execute()
-        return [0] * len(senders)
+        replies = await self._services.redis.run(*map(self._limit.command, senders), hurried=True)
+        return [
+            self._limit.wait(self._services, sender, reply)
+            for sender, reply in zip(senders, replies, strict=True)
+        ]

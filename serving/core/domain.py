@@ -2,24 +2,15 @@
 
 import asyncio
 import logging
-from collections.abc import (
-    AsyncIterator,
-    Awaitable,
-    Callable,
-    Coroutine,
-    Iterable,
-    Mapping,
-    Sequence,
-)
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterable, Sequence
 from contextlib import asynccontextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import psycopg
 from fastapi import APIRouter
 
 from infra.store.redis import REDIS_FAILURES
-from serving.core.edge import Shortcut
 from serving.core.services import Services
 
 log = logging.getLogger(__name__)
@@ -34,7 +25,6 @@ class Domain:
     api_loops: Sequence[Loop] = ()  # run in every API process
     worker_loops: Sequence[Loop] = ()  # run in every worker; several may run at once
     gauges: Sequence[Callable[[Services], Awaitable[None]]] = ()  # run at each scrape of /metrics
-    shortcuts: Mapping[str, Shortcut] = field(default_factory=dict)  # by the route of a POST
 
 
 @asynccontextmanager

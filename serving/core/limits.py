@@ -1,15 +1,41 @@
-"""Rate limits per person, in Redis. While Redis is down, nothing is limited."""
+"""Rate limits per person. Redis keeps the counts; while it cannot, each process keeps its own."""
 
-from contextlib import suppress
+from collections.abc import Hashable
 from dataclasses import dataclass
+from math import ceil
+from time import monotonic
 
 from infra.store import keys
-from infra.store.redis import REDIS_FAILURES, load_script
+from infra.store.redis import load_script
 from serving.core.problems import RateLimited
+from serving.core.redis import Command
 from serving.core.services import Services
 
 SPEND = load_script(__file__, "spend.lua")
 SCRIPT = f"{SPEND}\nreturn spend(KEYS[1], unpack(ARGV))"
+FIRST_SWEEP = 10_000  # counts
+
+
+class LocalCounts:
+    """The rule of `spend.lua`, in this process's memory."""
+
+    def __init__(self, _: Services) -> None:
+        self._windows: dict[Hashable, tuple[float, int]] = {}  # when each ends, and what is spent
+        self._sweep_at = FIRST_SWEEP
+
+    def spend(self, key: Hashable, cost: int, allowance: int, seconds: int) -> int:
+        """0 if spent, or else the seconds until the next window. A refusal costs nothing."""
+        now = monotonic()
+        ends, spent = self._windows.get(key, (now, 0))
+        if ends <= now:
+            ends, spent = now + seconds, 0
+        if spent + cost > allowance:
+            return ceil(ends - now)
+        self._windows[key] = ends, spent + cost
+        if len(self._windows) > self._sweep_at:
+            self._windows = {key: each for key, each in self._windows.items() if each[0] > now}
+            self._sweep_at = max(FIRST_SWEEP, 2 * len(self._windows))
+        return 0
 
 
 @dataclass(frozen=True)
@@ -18,12 +44,19 @@ class RateLimit:
     allowance: int
     seconds: int = 60
 
-    def command(self, person: int, cost: int = 1) -> tuple[str | int, ...]:
-        """For a pipeline. It replies 0, or the seconds to wait."""
+    async def spend(self, services: Services, person: int, cost: int = 1) -> None:
+        (reply,) = await services.redis.run(self.command(person, cost))
+        if wait := self.wait(services, person, reply, cost):
+            raise RateLimited(retry_after=wait)
+
+    def command(self, person: int, cost: int = 1) -> Command:
+        """To share a round trip. Give its reply to `wait`."""
         key = keys.rate(person, self.action)
         return "EVAL", SCRIPT, 1, key, cost, self.allowance, self.seconds
 
-    async def spend(self, services: Services, person: int, cost: int = 1) -> None:
-        with suppress(*REDIS_FAILURES):
-            if wait := await services.redis.execute_command(*self.command(person, cost)):
-                raise RateLimited(retry_after=wait)
+    def wait(self, services: Services, person: int, reply: int | None, cost: int = 1) -> int:
+        """0, or the seconds to wait: as Redis replied, or with no reply as this process counts."""
+        if reply is not None:
+            return reply
+        counts = services.shared(LocalCounts)
+        return counts.spend((person, self.action), cost, self.allowance, self.seconds)

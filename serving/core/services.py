@@ -10,8 +10,8 @@ from psycopg.rows import namedtuple_row
 
 from infra.settings import Settings
 from infra.store.postgres import AsyncConnection
-from infra.store.redis import connect_async_redis
 from serving.core.pool import Pool
+from serving.core.redis import OptionalRedis
 
 T = TypeVar("T")
 
@@ -19,7 +19,7 @@ T = TypeVar("T")
 class Services:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self.redis = connect_async_redis(settings)
+        self.redis = OptionalRedis(settings)
         self.pool = Pool(settings)
         self._shared: dict[Callable[[Services], Any], Any] = {}
 

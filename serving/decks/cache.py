@@ -1,6 +1,5 @@
 """Where decks are kept between reads. Nothing here fails when Redis does."""
 
-import time
 from collections.abc import Collection, Sequence
 from typing import Any
 
@@ -8,7 +7,7 @@ from cachetools import TTLCache
 
 from infra.store import keys
 from infra.store.decks import Deck, put_command
-from infra.store.redis import REDIS_FAILURES, load_script
+from infra.store.redis import load_script
 from infra.store.served import Served
 from serving.core.limits import RateLimit
 from serving.core.problems import RateLimited
@@ -17,21 +16,20 @@ from serving.core.services import Services
 REMEMBER_SERVED = load_script(__file__, "remember_served.lua")
 SERVED_SECONDS = 12 * 3600
 MAX_SERVED = 500
-REST_SECONDS = 1  # after a failure, so that a hung Redis does not delay every read
 
 
 class DeckCache:
     def __init__(self, services: Services) -> None:
         self._services = services
         self._limit = RateLimit("deck", services.settings.deck_reads_per_minute)
-        self._resting_until = 0.0
+        self._run = services.redis.run
         # The decks that Redis would not take, so that an outage is not a build on every read.
         self._spare: TTLCache[int, Deck] = TTLCache(10_000, 300)
 
     async def take(self, viewer: int) -> Deck | None:
         """The viewer's deck, at the cost of one read of their allowance."""
-        wait, value = await self._run(self._limit.command(viewer), ("GET", keys.deck(viewer)))
-        if wait:
+        spent, value = await self._run(self._limit.command(viewer), ("GET", keys.deck(viewer)))
+        if wait := self._limit.wait(self._services, viewer, spent):
             raise RateLimited(retry_after=wait)
         return self._spare.get(viewer) or (Deck.decode(value) if value else None)
 
@@ -57,16 +55,3 @@ class DeckCache:
             origin = Served(deck.model_version, deck.arm, position, sources[card])
             arguments += card, origin.encode()
         await self._run(("EVAL", REMEMBER_SERVED, 1, keys.served(viewer), *arguments))
-
-    async def _run(self, *commands: tuple[Any, ...]) -> list[Any]:
-        """One round trip. A command that fails replies None."""
-        if time.monotonic() >= self._resting_until:
-            pipeline: Any = self._services.redis.pipeline(transaction=False)
-            for command in commands:
-                pipeline.execute_command(*command)
-            try:
-                replies = await pipeline.execute(raise_on_error=False)
-                return [None if isinstance(reply, Exception) else reply for reply in replies]
-            except REDIS_FAILURES:
-                self._resting_until = time.monotonic() + REST_SECONDS
-        return [None] * len(commands)

@@ -20,7 +20,10 @@ def frame(kind: str, event_id: UUID, match_id: int, **fields: Any) -> bytes:
     return msgspec.json.encode(head | fields)
 
 
-async def publish(services: Services, frames: Iterable[tuple[int, bytes]]) -> None:
-    """Send each frame to its person."""
-    if arguments := [part for person, data in frames for part in (keys.events(person), data)]:
-        await services.redis.execute_command("EVAL", PUBLISH, 0, *arguments)
+async def publish(services: Services, frames: Iterable[tuple[int, bytes]]) -> bool:
+    """Send each frame to its person. Returns whether Redis took them all."""
+    by_channel: dict[str, list[str]] = {}
+    for person, data in frames:
+        by_channel.setdefault(keys.events(person), []).append(data.decode())
+    channels = [[channel] for channel in by_channel]
+    return None not in await services.redis.run_for_each(PUBLISH, channels, [*by_channel.values()])

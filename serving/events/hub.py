@@ -82,7 +82,7 @@ class Hub:
 
     async def _new_connection(self) -> AbstractConnection:
         """A bare one: redis-py's PubSub would reconnect by itself and hide the gap."""
-        client = self._services.redis
+        client = self._services.redis.client
         server = (
             (await client.initialize()).get_random_node()  # each hears what any node publishes
             if isinstance(client, RedisCluster)

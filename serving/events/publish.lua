@@ -1,8 +1,13 @@
 #!lua flags=allow-oom
--- Publish frames, in order. One call, because a Cluster pipeline refuses PUBLISH.
--- ARGV     channel, frame, channel, frame, ...
--- Reply    0
-for i = 1, #ARGV, 2 do
-    redis.call('PUBLISH', ARGV[i], ARGV[i + 1])
+-- Publish frames, in order. A script, because a Cluster pipeline refuses PUBLISH.
+-- KEYS     the channels. They are no keys, but some hosted Redis refuses a script that has none.
+-- ARGV[1]  JSON: per channel, its frames
+-- Reply    per channel: how many were sent
+local counts = {}
+for i, frames in ipairs(cjson.decode(ARGV[1])) do
+    for _, frame in ipairs(frames) do
+        redis.call('PUBLISH', KEYS[i], frame)
+    end
+    counts[i] = #frames
 end
-return 0
+return counts

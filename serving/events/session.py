@@ -12,7 +12,6 @@ from prometheus_client import Counter
 from pydantic import BaseModel, ValidationError
 
 from infra.store.postgres import load_queries
-from infra.store.redis import REDIS_FAILURES
 from serving.auth.authenticator import Authenticator
 from serving.core.fields import Id
 from serving.core.problems import Problem, Unavailable
@@ -144,6 +143,6 @@ async def _receive(socket: WebSocket) -> str | bytes:
 
 async def _pass_on_typing(services: Services, person: int, match_id: int) -> None:
     """Typing is stale within seconds, so it is neither stored nor retried."""
-    with suppress(psycopg.OperationalError, *REDIS_FAILURES):
+    with suppress(psycopg.OperationalError):
         if row := await services.fetch_one(SQL["other"], person=person, match_id=match_id):
             await publish(services, [(row.other, frame("typing", uuid4(), match_id))])

@@ -9,7 +9,6 @@ from typing import Any
 from prometheus_client import Counter
 
 from infra.store.postgres import load_queries
-from infra.store.redis import REDIS_FAILURES
 from serving.core.services import Services
 from serving.events.frames import frame, publish
 from serving.notifications.polling import batches
@@ -26,12 +25,8 @@ async def relay(services: Services) -> None:
     platforms = list(configured(services.settings))
     claim = partial(services.fetch, SQL["claim"], limit=BATCH, lease=LEASE, platforms=platforms)
     async for events in batches(claim, BATCH, idle_pause=0.1):
-        try:
-            await publish(services, (each for event in events for each in _frames(event)))
-        except REDIS_FAILURES:
-            outcome = "postponed"
-        else:
-            outcome = "delivered"
+        frames = (each for event in events for each in _frames(event))
+        outcome = "delivered" if await publish(services, frames) else "postponed"
         EVENTS.labels(outcome).inc(len(events))
         await services.fetch(SQL[outcome], events=[event.event_id for event in events])
 

@@ -6,7 +6,6 @@ from serving.auth.dependencies import Caller, Viewer
 from serving.core.fields import Id
 from serving.core.paging import Cursor, Limit
 from serving.core.services import App
-from serving.shortcuts import shortcut
 from serving.swipes import likes, replies
 from serving.swipes.actions import perform
 from serving.swipes.schemas import Action, BatchIn, BatchOut, ClientTime, Likes, Outcome, SwipeIn
@@ -41,9 +40,3 @@ async def undo_swipe(
 async def list_likes(viewer: Viewer, app: App, limit: Limit = 25, cursor: Cursor = None) -> Likes:
     """Who likes the caller and is still unanswered, newest first. No cards while paused."""
     return await likes.page(app, viewer, limit, cursor)
-
-
-SHORTCUTS = {
-    "/swipes": shortcut(swipe, SwipeIn),
-    "/swipes/batch": shortcut(replay_swipes, BatchIn),
-}

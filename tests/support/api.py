@@ -11,8 +11,9 @@ from tests.support.waiting import eventually
 
 
 @contextmanager
-def serve(settings, *, worker=True):
-    config = uvicorn.Config(create_app(settings, worker=worker), port=0, log_config=None)
+def serve(settings, *, worker=True, app=None):
+    app = app or create_app(settings, worker=worker)
+    config = uvicorn.Config(app, port=0, log_config=None)
     server = uvicorn.Server(config)
     thread = threading.Thread(target=server.run, daemon=True)
     thread.start()

@@ -18,6 +18,7 @@ from infra.store.postgres import connect
 from infra.store.redis import connect_redis
 from infra.store.served import Served
 from serving.core.problems import Unavailable
+from serving.core.redis import SLOW_TRIPS
 from serving.swipes import groups, scripts
 from serving.swipes.groups import Groups
 from serving.swipes.swipe import Swipe
@@ -79,14 +80,14 @@ def test_swipes_and_matches_go_on_without_redis(settings, stage, world, db, tmp_
 
 
 def test_a_slow_redis_is_soon_left_alone(settings, redis, monkeypatch):
-    monkeypatch.setattr(scripts, "SLOW_SECONDS", 0)
+    monkeypatch.setattr("serving.core.redis.SLOW_SECONDS", 0)
 
     async def like_many(services):
         for target in range(2, 22):
             await services.shared(scripts.Scripts).pair([Swipe(1, target, 2, None)])
 
     with_services(settings, like_many)
-    assert 1 <= redis.dbsize() <= scripts.SLOW_TRIPS
+    assert 1 <= redis.dbsize() <= SLOW_TRIPS
 
 
 @pytest.mark.settings(swipes_per_minute=100)

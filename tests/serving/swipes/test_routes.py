@@ -153,13 +153,6 @@ def test_bad_requests_are_refused_and_store_nothing(api, world):
     assert world.value("SELECT count(*) FROM swipes") == 0
 
 
-def test_the_long_way_gives_the_shortcuts_reply(api, world):
-    ann, bob = world.person(), world.person()
-    long_way = {"Authorization": f"bearer {ann.token}"}
-    reply = api.post("/swipes", json=action(bob), headers=long_way)
-    assert reply.content == swipe(api, ann, bob).content
-
-
 def test_likes_are_those_unanswered_and_in_reach_newest_first(api, world, db):
     ann, answered, blocker, blocked, passer, undone = (world.person() for _ in range(6))
     fans = [world.person() for _ in range(5)]
