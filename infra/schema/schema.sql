@@ -21,7 +21,7 @@ CREATE TABLE profiles (
     interested_in smallint NOT NULL CHECK (interested_in BETWEEN 1 AND 7),  -- a mask of genders
     age_min smallint NOT NULL,
     age_max smallint NOT NULL CHECK (age_max >= age_min),
-    max_distance_km smallint NOT NULL CHECK (max_distance_km BETWEEN 2 AND 160),
+    max_distance_km smallint NOT NULL CHECK (max_distance_km BETWEEN 2 AND 161),
     required_interests text[] NOT NULL DEFAULT '{}',  -- the other person must have them all
     interest_codes bytea GENERATED ALWAYS AS (interest_codes(interests)) STORED,
     required_codes bytea GENERATED ALWAYS AS (interest_codes(required_interests)) STORED,

@@ -78,7 +78,7 @@ def test_bad_profiles_are_refused_and_store_nothing(api, settings, world):
                 {"age_min": 17},
                 {"age_min": 40, "age_max": 39},
                 {"max_distance_km": 1},
-                {"max_distance_km": 161},
+                {"max_distance_km": 162},
                 {"required_interests": list("abcdef")},
             )
         ),

@@ -1,0 +1,1 @@
+ALTER TABLE profiles VALIDATE CONSTRAINT profiles_max_distance_km_check;
