@@ -35,16 +35,25 @@ def run(
 
     `decks` runs ingest, features, pools, score, allocate and load.
     `train` runs ingest and features first. `features --from D --to D` backfills.
+    `maintain` finishes erasures and prunes old rows; it needs Spark only if there is a lake.
     """
     if (first or last) and not (first and last and first <= last and "features" in jobs):
         raise MatchdeckError("A backfill is `run features --from DAY --to DAY`, earlier day first.")
 
     from matchdeck.progress import progress
-    from spark_jobs.core.job import Options
-    from spark_jobs.core.runner import run_jobs
 
-    options = Options(days=(first.date(), last.date()) if first and last else None, force=force)
-    counts = run_jobs(ready_settings(), jobs, options, lambda name: progress(f"Running {name}"))
+    settings, counts = ready_settings(), {}
+    if spark_jobs := [job for job in jobs if job != "maintain"]:
+        from spark_jobs.core.job import Options
+        from spark_jobs.core.runner import run_jobs
+
+        options = Options(days=(first.date(), last.date()) if first and last else None, force=force)
+        counts = run_jobs(settings, spark_jobs, options, lambda name: progress(f"Running {name}"))
+    if "maintain" in jobs:
+        from matchdeck.maintain import maintain
+
+        with progress("Running maintain"):
+            counts["maintain"] = maintain(settings)
     if as_json:
         print_json(counts)
     else:

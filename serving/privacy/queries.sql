@@ -18,10 +18,6 @@ UPDATE profiles SET
     created_at = now(), last_active_at = now()
 WHERE id IN (SELECT person FROM queued);
 
--- name: anything_to_erase
-SELECT EXISTS (SELECT FROM erasures WHERE swept_at IS NULL)
-    OR EXISTS (SELECT FROM loose_photos WHERE due_at <= now()) AS found;
-
 -- name: export
 -- Only what the person did or was shown; nothing that others did about them. Postgres writes
 -- the JSON, since 50,000 swipes would hold up the event loop.

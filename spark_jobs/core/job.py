@@ -1,21 +1,20 @@
-"""What a job is given, and the record and leases that each run takes."""
+"""What a Spark job is given."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from typing import Any
 
-import psycopg
-from psycopg.types.json import Jsonb
+from py4j.protocol import Py4JError
+from pyspark.errors import PySparkException
 from pyspark.sql import SparkSession
 
 from infra.errors import MatchdeckError
 from infra.settings import Settings
-from infra.store.postgres import Connection, connect, load_queries
+from infra.store import runs
+from infra.store.postgres import Connection, connect
 from spark_jobs.core.lake import Commit, Lake, Table
-
-SQL = load_queries(__file__, "job.sql")
 
 
 @dataclass(frozen=True)
@@ -28,7 +27,7 @@ class Options:
 class Job:
     settings: Settings
     spark: SparkSession
-    db: Connection  # holds the leases
+    db: Connection
     lake: Lake
     options: Options
     as_of: datetime  # when the last ingest began; for an ingest, now
@@ -50,16 +49,7 @@ class Job:
 
     def last_counts(self, name: str) -> dict[str, Any]:
         """The counts of a job's last run that succeeded."""
-        row = self.db.execute(SQL["last_counts"], {"job": name}).fetchone()
-        return row[0] if row else {}
-
-
-@contextmanager
-def lake_lease(settings: Settings, *, alone: bool) -> Iterator[None]:
-    """Held through a sequence of jobs, so that `maintain` never removes files from under one."""
-    with connect(settings) as db:
-        db.execute(SQL["lease" if alone else "shared_lease"], {"name": "lake"})
-        yield
+        return runs.last_counts(self.db, name)
 
 
 @contextmanager
@@ -67,33 +57,16 @@ def start_job(
     name: str, settings: Settings, spark: SparkSession, writes: Iterable[Table], options: Options
 ) -> Iterator[Job]:
     """Wait to be the one writer of these tables, and record how the run ends."""
-    with connect(settings) as db:
-        # Locks of the connection, so Postgres frees them when their holder dies.
-        for lease in [f"job {name}", *sorted(f"table {table.name}" for table in writes)]:
-            db.execute(SQL["lease"], {"name": lease})
-        ((run, as_of),) = db.execute(SQL["start"], {"job": name}).fetchall()
-        job = Job(settings, spark, db, Lake(spark, settings), options, as_of)
+    tables = [table.name for table in writes]
+    with runs.recorded_run(settings, name, tables, stop_spark) as run, connect(settings) as db:
+        job = Job(settings, spark, db, Lake(spark, settings), options, run.as_of, run.counts)
         try:
             yield job
-        except BaseException as error:
-            try:
-                _finish(job, run, "failed", reason(error))
-            except psycopg.OperationalError:
-                raise error from None  # the next run marks this one as abandoned
-            raise
-        _finish(job, run, "succeeded", None)
+        finally:
+            run.as_of, run.inputs = job.as_of, job.lake.versions_read
 
 
-def reason(error: BaseException) -> str:
-    """One line: the end of a Python worker's traceback if there is one, or else the beginning."""
-    *_, traceback = str(error).partition("Traceback (most recent call last):")
-    if ends := [line for line in traceback.splitlines() if line[:1].strip()]:
-        return ends[0][:500]
-    return " ".join(str(error).split("\n")[:2]).strip()[:500] or type(error).__name__
-
-
-def _finish(job: Job, run: int, state: str, error: str | None) -> None:
-    record = {"inputs": Jsonb(job.lake.versions_read), "counts": Jsonb(job.counts)}
-    job.db.execute(
-        SQL["finish"], {"id": run, "state": state, "as_of": job.as_of, "error": error, **record}
-    )
+def stop_spark() -> None:
+    """End all of Spark's work, from any thread: without its leases, a job must write no more."""
+    with suppress(PySparkException, Py4JError):  # it has stopped, or has yet to start
+        SparkSession.active().stop()

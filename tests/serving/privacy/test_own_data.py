@@ -3,6 +3,7 @@ from datetime import timedelta
 
 from features.vocabulary import Decision
 from infra.store import keys
+from infra.store.cursor import open_window
 from serving.auth import tokens
 from serving.privacy.export import Export
 from tests.support import traces
@@ -51,6 +52,7 @@ def test_deletion_hides_and_blanks_a_person_before_any_worker_runs(settings, wor
 
 
 def test_the_worker_erases_all_but_what_takes_a_scan(api, settings, world, redis):
+    open_window(world.db, "ingest swipes new")  # with a lake, the rest is for `maintain`
     zelda, friend = live_fully(api, world)
     since = api.get("/matches", headers=friend.headers).json()["since"]
     redis.set(keys.deck(zelda.id), b"cards")

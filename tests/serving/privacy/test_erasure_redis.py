@@ -4,10 +4,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from infra.settings import Settings
-from infra.store import erasure_redis, keys
+from infra.store import keys
 from infra.store.decks import Deck, put_command
-from infra.store.erasure_redis import erase_from_redis
 from infra.store.redis import connect_redis
+from serving.privacy import erasure_redis
+from serving.privacy.erasure_redis import erase_from_redis
 from tests.support.cluster import redis_servers
 from tests.support.decks import batch_deck
 

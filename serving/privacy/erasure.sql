@@ -1,5 +1,18 @@
+-- Every statement whose name starts with `sweep_` is run, in this order, on the ids of deleted
+-- people. To erase one more table, add one. It must use an index, and be safe to repeat.
+
+-- name: anything_to_erase
+SELECT EXISTS (SELECT FROM erasures WHERE swept_at IS NULL)
+    OR EXISTS (SELECT FROM loose_photos WHERE due_at <= now()) AS found;
+
+-- name: lake
+-- Whether an ingest ever began, and whether one ever finished a table. It commits its cursor
+-- before it reads a row.
+SELECT count(*) > 0, count(snapshot) > 0 FROM cursors WHERE name LIKE 'ingest %';
+
 -- name: pending
-SELECT person FROM erasures;
+-- With the seconds since each was deleted.
+SELECT person, date_part('epoch', now() - requested_at) FROM erasures;
 
 -- name: unswept
 SELECT person FROM erasures WHERE swept_at IS NULL ORDER BY requested_at LIMIT 20;
@@ -47,12 +60,17 @@ WHERE person = ANY(%(people)s)
 -- A condition on a swipe. It takes a scan: only likes are indexed by target.
 target = ANY(%(people)s)
 
--- name: nothing_older_runs
-SELECT NOT EXISTS (
-    SELECT FROM pg_stat_activity
-    WHERE datname = current_database() AND backend_type = 'client backend'
-        AND xact_start < %(time)s AND wait_event IS DISTINCT FROM 'advisory');
+-- name: open_transactions
+-- Those that have touched one of our tables, but for vacuums. Every role can see all locks, where
+-- pg_stat_activity hides the transactions of other roles.
+SELECT DISTINCT virtualtransaction FROM pg_locks
+WHERE database = (SELECT oid FROM pg_database WHERE datname = current_database())
+    AND relation IN (SELECT oid FROM pg_class WHERE relnamespace = current_schema()::regnamespace)
+    AND pid IS DISTINCT FROM pg_backend_pid()
+    AND NOT EXISTS (SELECT FROM pg_stat_progress_vacuum vacuum WHERE vacuum.pid = pg_locks.pid);
 
--- name: forget
-WITH gone AS (DELETE FROM profiles WHERE id = ANY(%(people)s))
+-- name: drop_profiles
+DELETE FROM profiles WHERE id = ANY(%(people)s);
+
+-- name: strike_off
 DELETE FROM erasures WHERE person = ANY(%(people)s);

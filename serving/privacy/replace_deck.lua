@@ -1,5 +1,6 @@
-#!lua
+#!lua flags=allow-oom
 -- Replace a deck if it is still the one that was read, and keep its expiry.
+-- The replacement is the shorter, so this may run when Redis is full.
 -- KEYS[1]  the viewer's deck
 -- ARGV[1]  the deck as it was read   ARGV[2]  its replacement
 -- Reply    1 if replaced, 0 if it had changed or gone

@@ -1,9 +1,3 @@
--- name: lease
-SELECT pg_advisory_lock(hashtextextended('matchdeck ' || %(name)s, 0));
-
--- name: shared_lease
-SELECT pg_advisory_lock_shared(hashtextextended('matchdeck ' || %(name)s, 0));
-
 -- name: start
 -- Under the job's lease, any other run that still looks alive has died.
 WITH abandoned AS (

@@ -1,6 +1,5 @@
--- name: now
--- And the seconds since the last deletion.
-SELECT clock_timestamp(), date_part('epoch', now() - max(requested_at)) FROM erasures;
+-- Every statement whose name starts with `prune_` is run, and counted under the rest of its name.
+-- To give one more table a retention, add one. It can use any setting as a parameter.
 
 -- name: prune_reports
 DELETE FROM reports WHERE resolved_at < now() - %(safety_retention)s;
@@ -18,16 +17,14 @@ WHERE started_at < now() - interval '90 days'
     AND id NOT IN (SELECT max(id) FROM job_runs WHERE state = 'succeeded' GROUP BY job);
 
 -- name: release_photos
--- Those that a report held are looked at again, by the worker.
-UPDATE loose_photos SET due_at = now() WHERE due_at = 'infinity';
-
--- name: ever_ingested
-SELECT EXISTS (SELECT FROM cursors WHERE name LIKE 'ingest %' AND snapshot IS NOT NULL);
+-- Those that no report holds any longer become due, and the worker deletes them.
+UPDATE loose_photos l SET due_at = now()
+WHERE due_at = 'infinity' AND NOT EXISTS (SELECT FROM reports WHERE photo_ids @> ARRAY[l.photo_id]);
 
 -- name: is_old_pass
 -- A condition on a swipe. It is in the lake if ingest's snapshot sees it. A pass that followed an
 -- undo stays: a new swipe would start again at revision 1, and lose to it in the lake.
-decision = 1 AND revision = 1 AND swiped_at < now() - %(retention)s
-AND pg_visible_in_snapshot(xid, (
+decision = 1 AND swiped_at < now() - %(retention)s
+AND (%(cursor)s::text IS NULL OR revision = 1 AND pg_visible_in_snapshot(xid, (
     SELECT snapshot FROM cursors JOIN pg_control_system() USING (system_identifier)
-    WHERE name = %(cursor)s))
+    WHERE name = %(cursor)s)))

@@ -7,9 +7,12 @@ from features.vocabulary import Decision
 from infra.errors import MatchdeckError
 from infra.store import keys
 from infra.store.cursor import advance, open_window
-from spark_jobs.core.job import Options, lake_lease, start_job
+from infra.store.leases import LAKE, leased
+from infra.store.postgres import connect
+from matchdeck.maintain import maintain
+from serving.privacy import erasure, worker
+from spark_jobs import tables
 from spark_jobs.core.runner import run_jobs
-from spark_jobs.maintain import job as maintain
 from spark_jobs.tables import SWIPES
 from tests.support import decks, traces
 from tests.support.api import serve
@@ -18,23 +21,24 @@ from tests.support.photos import upload
 from tests.support.waiting import eventually
 
 LONG_AGO = datetime.now(UTC) - timedelta(days=400)
+MONTH = timedelta(days=30)
 
 
 @pytest.fixture(autouse=True)
 def no_live_builds_to_wait_for(monkeypatch):
-    monkeypatch.setattr(maintain, "sleep", lambda seconds: None)
+    monkeypatch.setattr(erasure, "sleep", lambda seconds: None)
 
 
 def test_a_deck_that_was_being_built_at_the_deletion_is_cleaned_too(
-    settings, world, redis, spark, monkeypatch
+    settings, world, redis, monkeypatch
 ):
     viewer, gone = world.person(), world.person(status="deleted")
     world.insert("erasures", {"person": gone.id}, "person")
-    monkeypatch.setattr(maintain, "BUILD_SECONDS", 600)
+    monkeypatch.setattr(erasure, "BUILD_SECONDS", 600)
     monkeypatch.setattr(
-        maintain, "sleep", lambda s: s and decks.load(redis, settings, viewer, [gone])
+        erasure, "sleep", lambda s: s and decks.load(redis, settings, viewer, [gone])
     )
-    run_jobs(settings, ["maintain"])
+    maintain(settings)
     assert decks.stored(redis, viewer).by_card() == {}
 
 
@@ -52,7 +56,7 @@ def test_nothing_is_left_of_a_deleted_person(settings, world, redis, lake):
 
     needles = traces.forms(zelda.id, *PRIVATE.values(), DEVICE)
     held_by = {path.partition("/")[0] for path in traces.in_files(settings.home / "lake", needles)}
-    assert held_by == {table.name for table in maintain.WRITES}
+    assert held_by == {table.name for table in tables.ALL}
     assert {keys.deck(onlooker.id), keys.served(onlooker.id), keys.pair(zelda.id, admired.id)} <= {
         key.decode() for key in traces.in_redis(redis, needles)
     }
@@ -62,7 +66,7 @@ def test_nothing_is_left_of_a_deleted_person(settings, world, redis, lake):
 
     redis.persist(keys.pair(zelda.id, admired.id))  # or it could go by itself
 
-    assert run_jobs(settings, ["maintain"])["maintain"]["erased"] == 1
+    assert maintain(settings)["erased"] == 1
 
     assert traces.in_postgres(world.db, needles) == set()
     assert traces.in_redis(redis, needles) == set()
@@ -85,7 +89,7 @@ def test_nothing_is_left_of_a_deleted_person(settings, world, redis, lake):
     assert traces.in_redis(redis, needles) == traces.in_files(settings.home, needles) == set()
 
 
-def test_what_is_kept_for_safety_ends_with_its_retention(api, settings, world, spark):
+def test_what_is_kept_for_safety_ends_with_its_retention(api, settings, world):
     ada, bob, admin = world.person(), world.person(), world.admin_headers()
     upload(api, bob)
     filed = api.post(f"/users/{bob.id}/report", json={"reason": "scam"}, headers=ada.headers).json()
@@ -95,33 +99,41 @@ def test_what_is_kept_for_safety_ends_with_its_retention(api, settings, world, s
     api.delete("/profile", headers=bob.headers)
 
     def left_after_maintain(retention):
-        run_jobs(settings.model_copy(update={"safety_retention": retention}), ["maintain"])
-        tables = traces.in_postgres(world.db, traces.forms(bob.id, bob.subject))
-        return tables, len(list(settings.home.glob("photos/**/*.jpg")))
+        maintain(settings.model_copy(update={"safety_retention": retention}))
+        holders = traces.in_postgres(world.db, traces.forms(bob.id, bob.subject))
+        return holders, len(list(settings.home.glob("photos/**/*.jpg")))
 
     assert left_after_maintain(timedelta(days=1)) == ({"bans", "reports", "audit_log"}, 2)
     assert left_after_maintain(timedelta(0))[0] == {"bans"}
     eventually(lambda: not list(settings.home.glob("photos/**/*.jpg")))
 
 
-def test_an_erasure_waits_for_a_transaction_that_began_before_it(settings, world, spark, stage):
+def test_an_erasure_waits_for_any_roles_transaction_from_before_it(settings, world, stage):
     ada, bob = world.person(), world.person()
     slow = stage.hold_swipe(bob, ada, Decision.PASS)
     with serve(settings, worker=False) as api:
         api.delete("/profile", headers=ada.headers)
-    assert run_jobs(settings, ["maintain"])["maintain"]["erasures_left"] == 1
+    with connect(settings) as admin:
+        admin.execute(
+            f"CREATE ROLE {admin.info.dbname} IN ROLE pg_read_all_data, pg_write_all_data"
+        )
+        # To a plain role, pg_stat_activity would show nothing of the slow transaction.
+        url = f"{settings.postgres_url}&options=-crole%3D{admin.info.dbname}"
+        plain = settings.model_copy(update={"postgres_url": url})
+        admin.execute(f"GRANT EXECUTE ON ALL FUNCTIONS IN SCHEMA public TO {admin.info.dbname}")
+    assert maintain(plain)["erasures_left"] == 1
     slow.commit()
-    assert run_jobs(settings, ["maintain"])["maintain"]["erased"] == 1
+    assert maintain(settings)["erased"] == 1
     assert traces.in_postgres(world.db, traces.forms(ada.id)) == set()
 
 
-def test_old_runs_are_pruned_but_for_each_jobs_last_success(settings, world, spark):
+def test_old_runs_are_pruned_but_for_each_jobs_last_success(settings, world):
     runs = [("train", "succeeded"), ("train", "succeeded"), ("train", "failed")]
     old = {"as_of": LONG_AGO, "started_at": LONG_AGO}
     ids = [
         world.insert("job_runs", {"job": job, "state": state, **old}, "id") for job, state in runs
     ]
-    run_jobs(settings, ["maintain"])
+    maintain(settings)
     assert world.value("SELECT array_agg(id) FROM job_runs WHERE job = 'train'") == [ids[1]]
 
 
@@ -132,10 +144,7 @@ def test_only_old_passes_that_the_lake_has_leave_postgres(settings, world, spark
     world.swipe(ada, recent, Decision.PASS)
     run_jobs(settings, ["ingest"])
     world.swipe(ada, late, Decision.PASS, swiped_at=LONG_AGO)
-    with start_job("maintain", settings, spark, (), Options()) as job:
-        assert maintain.drop_old_passes(job) == 0  # off by default
-        job.settings = settings.model_copy(update={"pass_retention": timedelta(days=30)})
-        assert maintain.drop_old_passes(job) == 1
+    assert maintain(settings.model_copy(update={"pass_retention": MONTH}))["passes"] == 1
     kept = world.value("SELECT array_agg(target) FROM swipes")
     assert set(kept) == {liked.id, recent.id, late.id}
 
@@ -149,15 +158,37 @@ def test_no_erasure_is_finished_against_the_wrong_lake(settings, world, spark):
     advance(world.db, open_window(world.db, "ingest swipes of-another-lake"))
     world.insert("erasures", {"person": world.person(status="deleted").id}, "person")
     with pytest.raises(MatchdeckError, match="MATCHDECK_LAKE_URL"):
-        run_jobs(settings, ["maintain"])
+        maintain(settings)
     assert world.value("SELECT count(*) FROM erasures") == 1
 
 
-def test_maintain_waits_for_a_job_that_is_running(settings, world, spark):
+def test_maintain_waits_for_a_job_that_is_running(settings, world):
     waiting = "SELECT count(*) FROM pg_locks WHERE locktype = 'advisory' AND NOT granted"
     with ThreadPoolExecutor(1) as pool:
-        with lake_lease(settings, alone=False):
-            run = pool.submit(run_jobs, settings, ["maintain"])
+        with leased(settings, [LAKE], shared=True):
+            run = pool.submit(maintain, settings)
             eventually(lambda: world.value(waiting), 60)
             assert world.value("SELECT count(*) FROM job_runs") == 0
-        assert run.result()["maintain"]["erased"] == 0
+        assert run.result()["erased"] == 0
+
+
+def test_the_worker_leaves_an_erasure_to_maintain_once_an_ingest_has_begun(
+    settings, world, monkeypatch
+):
+    gone = world.person(status="deleted")
+    world.insert("erasures", {"person": gone.id, "requested_at": LONG_AGO}, "person")
+    monkeypatch.setattr(erasure, "sleep", lambda _: open_window(world.db, "ingest swipes new"))
+    worker.maintain_without_lake(settings)
+    assert world.value("SELECT count(*) FROM erasures") == 1
+
+
+def test_an_erasure_is_finished_while_redis_is_full(settings, world, redis):
+    viewer, gone, other = world.person(), world.person(status="deleted"), world.person()
+    world.insert("erasures", {"person": gone.id}, "person")
+    decks.load(redis, settings, viewer, [gone, other])
+    redis.config_set("maxmemory", 1)
+    try:
+        assert maintain(settings)["erased"] == 1
+    finally:
+        redis.config_set("maxmemory", 0)
+    assert decks.stored(redis, viewer).cards.tolist() == [other.id]

@@ -1,0 +1,5 @@
+-- name: alone
+SELECT pg_advisory_lock(hashtextextended('matchdeck ' || %(name)s, 0));
+
+-- name: shared
+SELECT pg_advisory_lock_shared(hashtextextended('matchdeck ' || %(name)s, 0));

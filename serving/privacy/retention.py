@@ -1,0 +1,26 @@
+"""Deleting what has been kept for long enough."""
+
+from infra.settings import Settings
+from infra.store.postgres import Connection, load_queries
+from infra.store.swipe_scan import delete_swipes
+
+SQL = load_queries(__file__, "retention.sql")
+
+
+def prune(db: Connection, settings: Settings) -> dict[str, int]:
+    """Returns the number of rows that left each table."""
+    counts = {
+        name.removeprefix("prune_"): db.execute(query, dict(settings)).rowcount
+        for name, query in SQL.items()
+        if name.startswith("prune_")
+    }
+    db.execute(SQL["release_photos"])
+    return counts
+
+
+def drop_old_passes(db: Connection, settings: Settings, ingest_cursor: str | None) -> int:
+    """With a lake, only those go that the cursor of this name has passed."""
+    if settings.pass_retention is None:
+        return 0
+    rule = {"retention": settings.pass_retention, "cursor": ingest_cursor}
+    return delete_swipes(db, SQL["is_old_pass"], rule)
