@@ -8,7 +8,6 @@ from infra.errors import MatchdeckError
 from infra.store import keys
 from infra.store.cursor import advance, open_window
 from infra.store.leases import LAKE, leased
-from infra.store.postgres import connect
 from matchdeck.maintain import maintain
 from serving.privacy import erasure, worker
 from spark_jobs import tables
@@ -113,14 +112,11 @@ def test_an_erasure_waits_for_any_roles_transaction_from_before_it(settings, wor
     slow = stage.hold_swipe(bob, ada, Decision.PASS)
     with serve(settings, worker=False) as api:
         api.delete("/profile", headers=ada.headers)
-    with connect(settings) as admin:
-        admin.execute(
-            f"CREATE ROLE {admin.info.dbname} IN ROLE pg_read_all_data, pg_write_all_data"
-        )
-        # To a plain role, pg_stat_activity would show nothing of the slow transaction.
-        url = f"{settings.postgres_url}&options=-crole%3D{admin.info.dbname}"
-        plain = settings.model_copy(update={"postgres_url": url})
-        admin.execute(f"GRANT EXECUTE ON ALL FUNCTIONS IN SCHEMA public TO {admin.info.dbname}")
+    role = world.db.info.dbname  # to a plain role, pg_stat_activity hides the slow transaction
+    world.db.execute(f"CREATE ROLE {role} IN ROLE pg_read_all_data, pg_write_all_data")
+    world.db.execute(f"GRANT EXECUTE ON ALL FUNCTIONS IN SCHEMA public TO {role}")
+    url = f"{settings.postgres_url}&options=-crole%3D{role}"
+    plain = settings.model_copy(update={"postgres_url": url})
     assert maintain(plain)["erasures_left"] == 1
     slow.commit()
     assert maintain(settings)["erased"] == 1

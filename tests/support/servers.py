@@ -56,13 +56,13 @@ class Service:
         self.url = f"http://127.0.0.1:{self.port}"
         self.log = settings.home / f"service-{self.port}.log"
         self._command = [sys.executable, "-m", module, *arguments, "--port", str(self.port)]
-        self._environment = environment(settings)
+        self.environment = environment(settings)
 
     def start(self) -> None:
         """Returns once it answers on /healthz."""
         with self.log.open("ab") as log:
             self.process = subprocess.Popen(
-                self._command, env=self._environment, stdout=log, stderr=log
+                self._command, env=self.environment, stdout=log, stderr=log
             )
         with httpx.Client(verify=False, trust_env=False) as client:
             while self.process.poll() is None:
