@@ -12,46 +12,95 @@ from features.vocabulary import DAY
 RANK = 8  # dimensions of taste and style
 LATELY_DAYS = 7  # the half-life of `shown_lately`
 
-# Records are stored as bare float32s, and a short one is filled up with zeros. So add a field
-# only at the end, and let zero mean "no history": then every stored record stays readable.
-STATE = np.dtype(
-    [
-        ("swipes_given", "<f4"),
-        ("likes_given", "<f4"),
-        ("swipes_received", "<f4"),
-        ("likes_received", "<f4"),
-        ("shown_lately", "<f4"),  # swipes received, faded up to `last_shown_day`
-        ("last_shown_day", "<f4"),  # days since 1970, in UTC
-        ("last_swipe_day", "<f4"),
-        # The log-odds of a like are the viewer's eagerness, plus the candidate's appeal, plus
-        # the viewer's taste times the candidate's style. Evidence is precision beyond the prior.
-        ("eagerness", "<f4"),
-        ("eagerness_evidence", "<f4"),
-        ("appeal", "<f4"),
-        ("appeal_evidence", "<f4"),
-        ("taste", "<f4", RANK),
-        ("taste_evidence", "<f4"),
-        ("style", "<f4", RANK),
-        ("style_evidence", "<f4"),
-    ]
-)
-WIDTH = STATE.itemsize // 4
+
+def layout(rank: int) -> np.dtype[np.void]:
+    """A stored record is minus its rank, and then these fields, all as float32s.
+
+    A short one is filled up with zeros. So add a field only at the end, and let zero mean
+    "no history": then every stored record stays readable.
+    """
+    return np.dtype(
+        [
+            ("swipes_given", "<f4"),
+            ("likes_given", "<f4"),
+            ("swipes_received", "<f4"),
+            ("likes_received", "<f4"),
+            ("shown_lately", "<f4"),  # swipes received, faded up to `last_shown_day`
+            ("last_shown_day", "<f4"),  # days since 1970, in UTC
+            ("last_swipe_day", "<f4"),
+            # The log-odds of a like are the viewer's eagerness, plus the candidate's appeal, plus
+            # taste times style. Evidence is precision beyond the prior.
+            ("eagerness", "<f4"),
+            ("eagerness_evidence", "<f4"),
+            ("appeal", "<f4"),
+            ("appeal_evidence", "<f4"),
+            ("taste", "<f4", (rank,)),
+            ("taste_evidence", "<f4"),
+            ("style", "<f4", (rank,)),
+            ("style_evidence", "<f4"),
+        ]
+    )
+
+
+STATE = layout(RANK)
+BARE_RANK = 8  # of the first release's records, which begin with a count and not with their rank
 
 
 def decode(stored: Ragged) -> Array:
-    """A `STATE` per person."""
-    return stored.padded(WIDTH).astype("<f4", copy=False).view(STATE)[:, 0]
+    """A `STATE` per person. A vector of another rank is cut, or filled up with zeros."""
+    first = stored.padded(1)[:, 0]
+    has_rank = first < 0
+    ranks = np.where(has_rank, -first, np.where(stored.lengths > 0, BARE_RANK, RANK)).astype(int)
+    fields = Ragged(stored.values, stored.starts + has_rank, stored.ends)
+    if (ranks == RANK).all():
+        return _records(fields, STATE)
+    states = np.zeros(len(stored), STATE)
+    for rank in np.unique(ranks).tolist():
+        rows, shared = np.flatnonzero(ranks == rank), min(rank, RANK)
+        records = _records(fields[rows], layout(rank))
+        for name in STATE.names or ():
+            if STATE[name].shape:
+                states[name][rows, :shared] = records[name][:, :shared]
+            else:
+                states[name][rows] = records[name]
+    return states
 
 
 def encode(states: Array) -> Ragged:
     """The `behaviour` column of `People`."""
-    values = np.ascontiguousarray(states).view("<f4")
-    return Ragged.from_lengths(values, np.full(len(states), WIDTH))
+    records = np.empty((len(states), 1 + states.itemsize // 4), "<f4")
+    records[:, 0] = -states.dtype["taste"].shape[0]
+    records[:, 1:] = np.ascontiguousarray(states)[:, None].view("<f4")
+    return Ragged.from_lengths(records.ravel(), np.full(len(states), records.shape[1]))
+
+
+def _records(fields: Ragged, dtype: np.dtype[np.void]) -> Array:
+    return fields.padded(dtype.itemsize // 4).astype("<f4", copy=False).view(dtype)[:, 0]
 
 
 @per_person
 def state(people: People) -> Array:
     return decode(people.behaviour)
+
+
+@per_person
+def eagerness(people: People) -> Array:
+    return state(people)["eagerness"].copy()
+
+
+@per_person
+def appeal(people: People) -> Array:
+    return state(people)["appeal"].copy()
+
+
+@per_person
+def taste(people: People) -> Array:
+    return state(people)["taste"].copy()
+
+
+@per_person
+def style(people: People) -> Array:
+    return state(people)["style"].copy()
 
 
 def shown_lately(states: Array, day: int | Array) -> Array:

@@ -12,7 +12,7 @@ from typing import Literal
 import numpy as np
 
 from features import eligibility
-from features.behaviour import state
+from features.behaviour import state, style, taste
 from features.people import People, mutual, per_person
 from features.ragged import Array
 from features.vocabulary import DAY, Gender
@@ -165,7 +165,7 @@ def shared_interests(viewers: People, candidates: People) -> Array:
 
 @feature("pair", trend=1)
 def taste_match(viewers: People, candidates: People) -> Array:
-    return np.einsum("...k,...k->...", _taste(viewers), _style(candidates))
+    return np.einsum("...k,...k->...", taste(viewers), style(candidates))
 
 
 def tenure_days(people: People) -> Array:
@@ -194,5 +194,3 @@ def _interest_words(people: People) -> Array:
 
 
 _years = per_person(lambda people: people.age.astype(np.float32))
-_taste = per_person(lambda people: state(people)["taste"].copy())
-_style = per_person(lambda people: state(people)["style"].copy())

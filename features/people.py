@@ -1,50 +1,31 @@
 """Many people as columns: the one form in which the deck builder and the features see them."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from functools import wraps
-from typing import Any
+from typing import Annotated, Any, get_args, get_origin
 
 import numpy as np
 
 from features.ragged import Array, Ragged
 from features.vocabulary import DAY
 
-# What is read of a profile, as SQL over the row `p`. The lake's snapshots and the live query
-# both select exactly this, which is how batch and live come to score a pair alike.
-PROFILE_COLUMNS = {
-    "id": "p.id",
-    "version": "p.version",
-    "cell": "p.cell",
-    "x": "p.x",
-    "y": "p.y",
-    "z": "p.z",
-    "birth_day": "p.birth_date - DATE '1970-01-01'",
-    "gender": "p.gender",
-    "interested_in": "p.interested_in",
-    "age_min": "p.age_min",
-    "age_max": "p.age_max",
-    "max_distance_km": "p.max_distance_km",
-    "interests": "p.interest_codes",
-    "required_interests": "p.required_codes",
-    "bio_length": "char_length(p.bio)",
-    "photo_count": "cardinality(p.photo_ids)",
-    "created_at": "date_part('epoch', p.created_at)",
-    "last_active_at": "date_part('epoch', p.last_active_at)",
-}
 
-# Columns that hold a list per person. They are stored as bytes, and are empty if left out.
-LISTS = {
-    "interests": "<u8",
-    "required_interests": "<u8",
-    "behaviour": "<f4",
-    "seen": "<u8",
-    "blocked": "<i8",
-    "admirers": "<i8",
-}
-_DTYPES = {
-    **dict.fromkeys(["gender", "interested_in", "age_min", "age_max", "max_distance_km"], "u1"),
-    **dict.fromkeys(["demand", "boost"], "f4"),
-}
+@dataclass(frozen=True)
+class Column:
+    """Declares a column of `People`. One that has a `lake_type` is a part of the profile.
+
+    The lake's snapshots and the live query both select exactly those, which is how batch and
+    live come to score a pair alike. The next ingest adds a new one to the lake, and fills it.
+    """
+
+    lake_type: str = ""
+    sql: str = ""  # over the row `p` of `profiles`; by default, its column of the same name
+    dtype: str | None = None  # in memory; for a list, which is stored as bytes, that of an item
+    default: float | None = None  # for when it is left out; a list is then empty
+
+
+_SMALL = Column("smallint", dtype="u1")
 
 
 class People:
@@ -54,42 +35,45 @@ class People:
     `f(people[a[:, None]], people[b])` is a matrix.
     """
 
-    id: Array
-    version: Array
-    cell: Array
-    x: Array  # x, y, z: the snapped position on the unit sphere
-    y: Array
-    z: Array
-    birth_day: Array  # days since 1970
+    id: Annotated[Array, Column("bigint")]
+    version: Annotated[Array, Column("int")]
+    cell: Annotated[Array, Column("bigint")]
+    # The snapped position on the unit sphere.
+    x: Annotated[Array, Column("double")]
+    y: Annotated[Array, Column("double")]
+    z: Annotated[Array, Column("double")]
+    birth_day: Annotated[Array, Column("int", "p.birth_date - DATE '1970-01-01'")]
+    gender: Annotated[Array, _SMALL]
+    interested_in: Annotated[Array, _SMALL]
+    age_min: Annotated[Array, _SMALL]
+    age_max: Annotated[Array, _SMALL]
+    max_distance_km: Annotated[Array, _SMALL]
+    # Hashes of the names.
+    interests: Annotated[Ragged, Column("binary", "p.interest_codes", "<u8")]
+    required_interests: Annotated[Ragged, Column("binary", "p.required_codes", "<u8")]
+    bio_length: Annotated[Array, Column("int", "char_length(p.bio)")]
+    photo_count: Annotated[Array, Column("int", "cardinality(p.photo_ids)")]
+    created_at: Annotated[Array, Column("double", "date_part('epoch', p.created_at)")]
+    last_active_at: Annotated[Array, Column("double", "date_part('epoch', p.last_active_at)")]
+
+    now: Array  # Unix seconds at which the person is described; it differs by row in training
     age: Array  # whole years on the UTC date of `now`
-    gender: Array
-    interested_in: Array
-    age_min: Array
-    age_max: Array
-    max_distance_km: Array
-    interests: Ragged  # hashes of the names
-    required_interests: Ragged
-    bio_length: Array
-    photo_count: Array
-    created_at: Array  # Unix seconds, like the next two
-    last_active_at: Array
-    now: Array  # the moment at which the person is described; it differs by row in training
 
-    behaviour: Ragged  # laid out by features.behaviour
-    demand: Array  # see models.decks.allocation; NaN where unknown
-    boost: Array  # 1 where there is none
+    behaviour: Annotated[Ragged, Column(dtype="<f4")]  # laid out by features.behaviour
+    demand: Annotated[Array, Column(dtype="f4", default=np.nan)]  # see models.decks.allocation
+    boost: Annotated[Array, Column(dtype="f4", default=1)]
 
-    seen: Ragged  # a filter of whom they swiped (features.bloom)
-    blocked: Ragged  # ids, in either direction
-    admirers: Ragged  # ids of those who like them and wait for an answer
+    seen: Annotated[Ragged, Column(dtype="<u8")]  # a filter of whom they swiped (features.bloom)
+    blocked: Annotated[Ragged, Column(dtype="<i8")]  # ids, in either direction
+    admirers: Annotated[Ragged, Column(dtype="<i8")]  # ids of those whose like awaits an answer
 
     def __init__(self, columns: Mapping[str, Any], now: float | Array) -> None:
         """`columns` holds arrays or sequences; a list column is a `Ragged` or bytes per person."""
         count = len(columns["id"])
-        defaults = {"demand": np.full(count, np.nan), "boost": np.ones(count)}
+        defaults = {name: np.full(count, value) for name, value in _DEFAULTS.items()}
         for name, values in {**defaults, **columns}.items():
             if name not in LISTS:
-                setattr(self, name, np.asarray(values, _DTYPES.get(name)))
+                setattr(self, name, np.asarray(values, _COLUMNS.get(name, Column()).dtype))
         for name, dtype in LISTS.items():
             lists = columns.get(name, Ragged.empty(count, dtype))
             is_ready = isinstance(lists, Ragged)
@@ -117,6 +101,17 @@ class People:
                 else self.everyone.derived(compute).take(self.rows, axis=0)
             )
         return self._derived[compute]
+
+
+_HINTS = People.__annotations__
+_COLUMNS: dict[str, Column] = {
+    name: get_args(hint)[1] for name, hint in _HINTS.items() if get_origin(hint) is Annotated
+}
+_DEFAULTS = {name: own.default for name, own in _COLUMNS.items() if own.default is not None}
+
+LISTS = {name: _COLUMNS[name].dtype for name in _COLUMNS if get_args(_HINTS[name])[0] is Ragged}
+PROFILE_TYPES = {name: column.lake_type for name, column in _COLUMNS.items() if column.lake_type}
+PROFILE_COLUMNS = {name: _COLUMNS[name].sql or f"p.{name}" for name in PROFILE_TYPES}  # as SQL
 
 
 class _Selection(People):

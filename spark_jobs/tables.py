@@ -1,15 +1,14 @@
-"""Every table of the lake."""
+"""Every table of the lake.
 
+A column can be added to any of them. Rows from before it read as null, and `ingest` fills in
+those of its own tables.
+"""
+
+from features.people import PROFILE_TYPES
 from spark_jobs.core.lake import Table
 
-# features.people.PROFILE_COLUMNS, then what only the lake needs.
-_PROFILE = """
-    id bigint, version int, cell bigint, x double, y double, z double, birth_day int,
-    gender smallint, interested_in smallint, age_min smallint, age_max smallint,
-    max_distance_km smallint, interests binary, required_interests binary, bio_length int,
-    photo_count int, created_at double, last_active_at double,
-    visible boolean, revision bigint, ingested_at timestamp
-"""
+_PROFILE = ", ".join(f"{name} {kind}" for name, kind in PROFILE_TYPES.items())
+_PROFILE += ", visible boolean, revision bigint, ingested_at timestamp"  # only the lake needs these
 
 # One row per person, as last ingested. Unique: id.
 PROFILES = Table("profiles", _PROFILE, people=("id",))
@@ -19,13 +18,14 @@ PROFILE_HISTORY = Table("profile_history", _PROFILE, people=("id",), statistics=
 
 # One row per decision or undo (decision 0); the highest revision of a swipe stands.
 # Unique: (swiper, target, revision, day). `batch` is the table version that added the row, so
-# `batch > v` reads what is new since version v.
+# `batch > v` reads what is new since version v. `swiped_at` is when it reached us, and
+# `client_time` when the phone says that it was made, in Unix ms; null if it did not say.
 SWIPES = Table(
     "swipes",
     """
     swiper bigint, target bigint, revision int, decision smallint, swiped_at timestamp,
     imported boolean, model_version int, arm smallint, position smallint, source smallint,
-    day date, batch bigint
+    day date, batch bigint, client_time bigint
     """,
     people=("swiper", "target"),
     statistics=("day", "batch"),
@@ -42,7 +42,7 @@ SEEN = Table(
     "seen", "id bigint, seen binary, swipes bigint, admirers array<bigint>", people=("id",)
 )
 
-# One row per person who has swiped or been swiped: a features.behaviour.STATE. Unique: id.
+# One row per person who has swiped or been swiped: a features.behaviour record. Unique: id.
 BEHAVIOUR = Table("behaviour", "id bigint, behaviour binary", people=("id",))
 
 # One row per person and UTC day on which they swiped or were swiped, with their state before

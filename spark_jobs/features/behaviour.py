@@ -9,6 +9,7 @@ from datetime import date
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
+from features.behaviour import BARE_RANK, RANK
 from spark_jobs.core.job import Job
 from spark_jobs.core.publish import publish
 from spark_jobs.core.session import kept
@@ -23,7 +24,7 @@ def update(job: Job) -> None:
     if lake.version(SWIPES) is None:
         return
     last = lake.metadata(BEHAVIOUR_DAYS)
-    if last.get("swipes") != lake.identity(SWIPES):
+    if (last.get("swipes"), last.get("rank", BARE_RANK)) != (lake.identity(SWIPES), RANK):
         _replay_from(job, None, swipes, lake.empty(BEHAVIOUR))
         return
     if lake.metadata(BEHAVIOUR) != last:  # a run died between the two, or the table was lost
@@ -37,6 +38,7 @@ def _replay_from(job: Job, first: date | None, swipes: DataFrame, before: DataFr
     metadata = {
         "swipes": lake.identity(SWIPES),
         "batch": lake.versions_read[SWIPES.name],
+        "rank": RANK,
         "replaces": lake.version(BEHAVIOUR_DAYS),  # so that a backfill's metadata is new too
     }
     with kept(before):

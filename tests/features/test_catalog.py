@@ -12,7 +12,9 @@ from tests.support.crowd import NOW, crowd, packed
 @pytest.mark.parametrize("name", FEATURES)
 def test_a_value_depends_on_its_own_pair_alone(name):
     """Training, a tile and a live build each see a pair in different company."""
-    states = np.random.default_rng(0).uniform(0, 1, (20, behaviour.WIDTH)).astype("<f4")
+    states = (
+        np.random.default_rng(0).uniform(0, 1, (20, behaviour.STATE.itemsize // 4)).astype("<f4")
+    )
     states[:, [0, 2]] += 1  # more swipes than likes
     people = crowd(20, behaviour=[b"", *map(bytes, states[1:])])
     together = catalog.matrix((name,), people[np.arange(10)], people[np.arange(10, 20)])

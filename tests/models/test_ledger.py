@@ -4,11 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from features import behaviour
-from features.behaviour import STATE
-from features.ragged import Ragged
-from features.vocabulary import DAY
 from models.learning.ledger import Ledger
-from tests.support.crowd import NOW, crowd
 
 IDS = np.arange(10**18, 10**18 + 6)
 days_of_swipes = st.lists(
@@ -70,16 +66,3 @@ def test_hidden_tastes_are_found_and_heavy_swiping_does_not_unsettle_them(a_day,
         ledger.close(day)
     learned = ledger.states["taste"] @ ledger.states["style"].T
     assert np.corrcoef(truth.ravel(), learned.ravel())[0, 1] > 0.7
-
-
-def test_records_of_an_older_or_newer_layout_are_read():
-    stored = [b"", np.float32([9, 3]).tobytes(), np.ones(behaviour.WIDTH + 5, "<f4").tobytes()]
-    states = behaviour.decode(Ragged.from_bytes(stored, "<f4"))
-    assert states["likes_given"].tolist() == [0, 3, 1]
-    assert states["style_evidence"].tolist() == [0, 0, 1]
-
-
-def test_times_shown_fades():
-    states = np.zeros(2, STATE)
-    states["shown_lately"], states["last_shown_day"] = 40, NOW // DAY - np.array([0, 14])
-    assert behaviour.times_shown(crowd(2, behaviour=behaviour.encode(states))).tolist() == [40, 10]

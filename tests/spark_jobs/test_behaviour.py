@@ -1,9 +1,9 @@
 import shutil
 
-import numpy as np
 import pytest
 
-from features.behaviour import STATE
+from features.behaviour import decode
+from features.ragged import Ragged
 from spark_jobs.core.runner import run_jobs
 from spark_jobs.features import behaviour
 from spark_jobs.tables import BEHAVIOUR, BEHAVIOUR_DAYS
@@ -15,7 +15,7 @@ def test_an_undone_like_stays_forgotten_through_a_crash_and_lost_tables(
     def likes_received(person):
         stored = world.value("SELECT behaviour FROM person_features WHERE id = %s", person.id)
         assert stored == lake.read(BEHAVIOUR).where(f"id = {person.id}").first().behaviour
-        return np.frombuffer(stored, STATE)["likes_received"].item()
+        return decode(Ragged.from_bytes([stored], "<f4"))["likes_received"].item()
 
     ann, bob, cat = world.person(), world.person(), world.person()
     world.swipe(cat, bob, swiped_at="2026-01-01")

@@ -112,7 +112,10 @@ def test_predict_scores_unswiped_pairs_in_order_from_published_behaviour(predict
     for subject, appeal in (("plain", -2), ("lovely", 2)):
         state = np.zeros(1, behaviour.STATE)
         state["appeal"] = appeal
-        row = {"id": world.person(subject=subject).id, "behaviour": state.tobytes()}
+        row = {
+            "id": world.person(subject=subject).id,
+            "behaviour": behaviour.encode(state).values.tobytes(),
+        }
         world.insert("person_features", row, "id")
     world.person(subject="new", paused=True)
     rows = predict(("new", "lovely"), ("new", "plain"), ("new", "lovely"))

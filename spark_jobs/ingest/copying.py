@@ -1,0 +1,61 @@
+"""Reading a Postgres query as a DataFrame."""
+
+import io
+from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
+
+import pyarrow as pa
+from pyarrow import csv
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
+from pyspark.sql.pandas.types import to_arrow_schema
+from pyspark.sql.types import BinaryType, StringType, StructType
+
+from infra.settings import Settings
+from infra.store.postgres import connect
+from spark_jobs.core.job import Job
+from spark_jobs.core.lake import Table
+
+CHUNK_BYTES = 16 * 2**20
+AS_POSTGRES_WRITES = {
+    "true_values": ["t"],
+    "false_values": ["f"],
+    "null_values": [""],
+    "strings_can_be_null": True,
+    "quoted_strings_can_be_null": False,
+}
+
+
+def read(job: Job, table: Table, computed: Mapping[str, str], source: str) -> DataFrame:
+    """Stream the rows through COPY in an executor. Binary columns travel as hex."""
+    binary = [field.name for field in table.schema if field.dataType == BinaryType()]
+    wire, selected = StructType(), []
+    for field in table.schema:
+        sql = computed.get(field.name, f"p.{field.name}")
+        selected.append(f"encode({sql}, 'hex')" if field.name in binary else sql)
+        wire.add(field.name, StringType() if field.name in binary else field.dataType)
+    query = f"SELECT {', '.join(selected)} FROM {source}"
+    copy = partial(_copy, job.settings, query, to_arrow_schema(wire, timezone="UTC"))
+    rows = job.spark.range(1, numPartitions=1).mapInArrow(copy, wire)
+    return rows.withColumns({name: F.unhex(name) for name in binary})
+
+
+def _copy(
+    settings: Settings, query: str, schema: pa.Schema, _: Iterable[pa.RecordBatch]
+) -> Iterator[pa.RecordBatch]:
+    def parse(lines: bytearray) -> list[pa.RecordBatch]:
+        names = csv.ReadOptions(column_names=schema.names, use_threads=False)
+        types = csv.ConvertOptions(column_types=schema, **AS_POSTGRES_WRITES)
+        rows = csv.ParseOptions(newlines_in_values=True)
+        return csv.read_csv(io.BytesIO(lines), names, rows, types).to_batches() if lines else []
+
+    with connect(settings) as db:
+        db.execute("SET datestyle = ISO; SET timezone = UTC; SET extra_float_digits = 1")
+        with db.cursor().copy(f"COPY ({query}) TO STDOUT (FORMAT csv)") as copy:
+            lines = bytearray()
+            for line in copy:
+                lines += line
+                if len(lines) > CHUNK_BYTES:
+                    yield from parse(lines)
+                    lines = bytearray()
+            yield from parse(lines)

@@ -1,0 +1,39 @@
+"""The Postgres tables that the lake follows.
+
+To follow one more, give it an indexed `xid` column and the `stamp_xid` trigger, declare its
+table in `spark_jobs.tables`, and add it to `SOURCES`.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from features.people import PROFILE_COLUMNS
+from spark_jobs.core.lake import Table
+from spark_jobs.tables import BLOCKS, PROFILE_HISTORY, PROFILES
+
+
+@dataclass(frozen=True)
+class Source:
+    postgres: str  # the table's name there; the SQL below calls its row `p`
+    table: Table
+    key: tuple[str, ...]  # a changed row replaces the one with the same key
+    computed: Mapping[str, str] = field(default_factory=dict)  # other columns are copied by name
+    where: str = "true"
+    history: Table | None = None  # keeps a row for each `revision` that was found
+
+    @property
+    def tables(self) -> tuple[Table, ...]:
+        return (self.table, self.history) if self.history else (self.table,)
+
+
+# Profiles come last, so that the lake knows everyone whom its other rows mention.
+SOURCES = (
+    Source("blocks", BLOCKS, key=("blocker", "blocked")),
+    Source(
+        "profiles",
+        PROFILES,
+        key=("id",),
+        computed={**PROFILE_COLUMNS, "ingested_at": "now()"},
+        history=PROFILE_HISTORY,
+    ),
+)
