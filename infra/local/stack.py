@@ -7,6 +7,7 @@ from infra.local.redis import Redis
 from infra.local.server import Server
 from infra.schema.migrate import migrate, pending
 from infra.settings import Settings
+from infra.store.fitness import check_postgres
 from infra.store.postgres import connect
 
 
@@ -30,6 +31,7 @@ def up(settings: Settings) -> Settings:
     """`start`, with a schema that is ready for use. Someone's own Postgres is never migrated."""
     running = start(settings)
     with connect(running) as db:
+        check_postgres(db)
         if pending(db):
             if settings.postgres_url:
                 raise MatchdeckError("The database's schema is behind. Run `matchdeck migrate`.")

@@ -33,6 +33,9 @@ def _usage(error: typer.TyperException) -> str:
 
 
 def _advice(error: Exception) -> str | None:
+    from psycopg import errors
+    from redis.exceptions import RedisClusterException, RedisError
+
     cause = str(error).partition("\n")[0].rstrip(".")  # later lines can quote a person's row
     if isinstance(error, MatchdeckError):
         return str(error)
@@ -41,20 +44,14 @@ def _advice(error: Exception) -> str | None:
         for extra, packages in EXTRAS.items():
             if package in packages:
                 return f"This command needs the {extra} extra: pip install 'matchdeck[{extra}]'"
-    if _is(error, "psycopg.errors", "InsufficientPrivilege", "ReadOnlySqlTransaction"):
+    if isinstance(error, (errors.InsufficientPrivilege, errors.ReadOnlySqlTransaction)):
         return f"Postgres refused ({cause}). Point MATCHDECK_POSTGRES_URL at a role that can write."
-    if _is(error, "psycopg", "OperationalError", "InterfaceError"):
+    if isinstance(error, (errors.OperationalError, errors.InterfaceError)):
         return f"Postgres failed ({cause}). {CHECK}"
-    if _is(error, "redis.exceptions", "RedisError", "RedisClusterException"):
+    if isinstance(error, (RedisError, RedisClusterException)):
         return f"Redis failed ({cause}). {CHECK}"
     if isinstance(error, OSError) and "libgomp" in cause:
         return f"LightGBM needs OpenMP. Run `{sys.executable} -m infra.local.openmp` once."
     if isinstance(error, OSError):
         return f"{cause}. Fix that, then run the command again."
     return None
-
-
-def _is(error: Exception, module: str, *classes: str) -> bool:
-    """`isinstance` without the import: a library that is not loaded cannot have raised it."""
-    loaded = sys.modules.get(module)
-    return bool(loaded) and isinstance(error, tuple(getattr(loaded, name) for name in classes))

@@ -1,10 +1,13 @@
 """Commands that run the API and the worker."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from matchdeck.cli.common import ready_settings
+
+if TYPE_CHECKING:
+    from infra.settings import Settings
 
 app = typer.Typer()
 
@@ -25,7 +28,7 @@ def serve(
     def announce(url: str) -> None:
         typer.echo(f"The API is at {url}/api/v1 and its documentation at {url}/docs")
 
-    run(ready_settings(), host, port, workers=workers, worker=worker, announce=announce)
+    run(_checked_settings(), host, port, workers=workers, worker=worker, announce=announce)
 
 
 @app.command()
@@ -48,6 +51,15 @@ def worker(
     def announce(url: str) -> None:
         typer.echo(f"The worker is running. Its metrics are at {url}/metrics")
 
-    settings = ready_settings()
+    settings = _checked_settings()
     port = free_port(WORKER_PORT) if port is None else port
     run(settings, host, port, api=False, announce=announce)
+
+
+def _checked_settings() -> "Settings":
+    """A server can do without a Redis that is down, but not with one that will never work."""
+    from infra.store.fitness import check_redis
+
+    settings = ready_settings()
+    check_redis(settings)
+    return settings

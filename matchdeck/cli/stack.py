@@ -2,6 +2,7 @@
 
 import typer
 
+from infra.errors import MatchdeckError
 from matchdeck.cli.common import ready_settings
 
 app = typer.Typer()
@@ -10,11 +11,11 @@ app = typer.Typer()
 @app.command()
 def up() -> None:
     """Start and migrate the embedded Postgres and Redis."""
-    from infra.store.redis import connect_redis
+    from infra.store.fitness import redis_fault
 
     settings = ready_settings()
-    with connect_redis(settings) as redis:
-        redis.ping()
+    if fault := redis_fault(settings):
+        raise MatchdeckError(fault.advice)
     typer.echo(f"The stores are ready. State is in {settings.home}.")
 
 
@@ -34,9 +35,10 @@ def migrate() -> None:
     from infra.local import stack
     from infra.schema import migrate
     from infra.settings import load_settings
-    from infra.store import postgres
+    from infra.store import fitness, postgres
 
     settings = load_settings()
     with postgres.connect(settings if settings.postgres_url else stack.start(settings)) as db:
+        fitness.check_postgres(db)
         applied = migrate.migrate(db)
     typer.echo(f"Applied {', '.join(applied)}." if applied else "The schema is up to date.")

@@ -1,8 +1,6 @@
 """`matchdeck status`."""
 
-import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 import typer
@@ -20,9 +18,8 @@ def status(as_json: AsJson = False) -> None:
     It starts nothing, and exits with 1 if a store is not ready.
     With --json, the URLs of embedded stores hold their passwords.
     """
-    with _as_if_absent("opentelemetry"):  # Redis's client loads it if it can: a tenth of our time
-        from infra.settings import load_settings
-        from matchdeck.status.health import OK, report
+    from infra.settings import load_settings
+    from matchdeck.status.health import OK, report
 
     found = report(load_settings())
     if as_json:
@@ -32,17 +29,6 @@ def status(as_json: AsJson = False) -> None:
     for store in ("postgres", "redis"):
         if found[store] != OK:
             raise MatchdeckError(f"{store.title()} is not ready. {found[store]}")
-
-
-@contextmanager
-def _as_if_absent(package: str) -> Iterator[None]:
-    modules: dict[str, Any] = sys.modules
-    is_hidden = modules.setdefault(package, None) is None
-    try:
-        yield
-    finally:
-        if is_hidden:
-            del modules[package]
 
 
 def _lines(found: dict[str, Any]) -> Iterator[tuple[str, str]]:
@@ -56,6 +42,9 @@ def _lines(found: dict[str, Any]) -> Iterator[tuple[str, str]]:
         return
     for name, count in found["counts"].items():
         yield name.title(), f"{'about ' * (name in found['estimated'])}{count:,}"
+    if (erasures := found["erasures"])["pending"]:
+        since = f"{erasures['oldest']:%Y-%m-%d %H:%M %Z}"
+        yield "Erasures", f"{erasures['pending']:,} not complete, the oldest since {since}"
     yield "Model", _model(found["model"])
     if found["runs"]:
         yield "\nLast runs", ""

@@ -1,4 +1,4 @@
-"""Whether each store answers, and where it is."""
+"""Whether each store is fit for use, and where it is."""
 
 import re
 from typing import Any
@@ -7,9 +7,9 @@ from infra.errors import MatchdeckError
 from infra.local import stack
 from infra.schema.migrate import pending
 from infra.settings import Settings
-from infra.store.postgres import connect
-from infra.store.redis import REDIS_FAILURES, connect_redis
-from matchdeck.status.contents import contents
+from infra.store.fitness import check_postgres, redis_fault
+from infra.store.postgres import Connection, connect
+from matchdeck.status.contents import SQL, contents
 
 OK = "ok"
 STOPPED = "It is not running. Run `matchdeck up`."
@@ -43,19 +43,23 @@ def _postgres(settings: Settings) -> tuple[str, dict[str, Any]]:
         return STOPPED, {}
     try:
         with connect(settings) as db:
+            check_postgres(db)
+            if db.execute("SHOW transaction_read_only").fetchone() == ("on",):
+                return "It is read-only. Give MATCHDECK_POSTGRES_URL the primary.", {}
             if pending(db):
                 return "Its schema is behind. Run `matchdeck migrate`.", {}
-            return OK, contents(db)
+            return OK, contents(db) | {"erasures": _erasures(db)}
     except MatchdeckError as error:
         return str(error), {}
+
+
+def _erasures(db: Connection) -> dict[str, Any]:
+    ((pending, oldest),) = db.execute(SQL["erasures"])
+    return {"pending": pending, "oldest": oldest}
 
 
 def _redis(settings: Settings) -> str:
     if not settings.redis_url:
         return STOPPED
-    try:
-        with connect_redis(settings) as redis:
-            redis.ping()
-    except (*REDIS_FAILURES, MatchdeckError, ValueError) as error:
-        return f"It does not answer ({type(error).__name__}). Check MATCHDECK_REDIS_URL."
-    return OK
+    fault = redis_fault(settings)
+    return fault.advice if fault else OK

@@ -10,6 +10,9 @@ SELECT count(*) FROM {table} WHERE {condition};
 -- From the last ANALYZE, scaled by how the table has grown since.
 EXPLAIN (FORMAT json) SELECT FROM {table} WHERE {condition};
 
+-- name: erasures
+SELECT count(*), min(requested_at) FROM erasures;
+
 -- name: model
 SELECT trained_at FROM models WHERE version = %(version)s;
 
