@@ -11,7 +11,7 @@ from typing import Literal
 
 import numpy as np
 
-from features import eligibility
+from features import eligibility, interests
 from features.behaviour import state, style, taste
 from features.people import People, mutual, per_person
 from features.ragged import Array
@@ -156,11 +156,9 @@ def years_apart(viewers: People, candidates: People) -> Array:
 
 
 @feature("pair", trend=1)
-@mutual
 def shared_interests(viewers: People, candidates: People) -> Array:
     """Counted in 128 hashed bits, so two different interests pass for one now and then."""
-    shared = np.bitwise_count(_interest_words(viewers) & _interest_words(candidates))
-    return shared[..., 0] + shared[..., 1]
+    return interests.in_common(viewers, candidates)
 
 
 @feature("pair", trend=1)
@@ -182,15 +180,6 @@ def _gender_scale(people: People) -> Array:
 def _smoothed_log_odds(people: People, side: str) -> Array:
     likes, swipes = state(people)[f"likes_{side}"], state(people)[f"swipes_{side}"]
     return np.log((likes + 1) / (swipes - likes + 1))
-
-
-@per_person
-def _interest_words(people: People) -> Array:
-    codes, rows = people.interests.flatten()
-    word, bit = np.divmod(codes % np.uint64(128), np.uint64(64))
-    words = np.zeros((len(people), 2), np.uint64)
-    np.bitwise_or.at(words, (rows, word), np.uint64(1) << bit)
-    return words
 
 
 _years = per_person(lambda people: people.age.astype(np.float32))

@@ -9,8 +9,9 @@ from collections.abc import Callable
 import numpy as np
 
 from features.geo import EARTH_RADIUS_KM, SLACK_KM
+from features.interests import own_bits, required_bits
 from features.people import People, mutual, per_person
-from features.ragged import Array, Ragged
+from features.ragged import Array
 
 
 @mutual
@@ -77,24 +78,13 @@ def _least_cosine(people: People) -> Array:
 
 def _has_required(chooser: People, other: People) -> Array:
     """One word per person rules most pairs out; the lists are compared only for the rest."""
-    required = _required_bits(chooser)
+    required = required_bits(chooser)
     if not required.any():
         return np.ones(np.broadcast_shapes(chooser.rows.shape, other.rows.shape), bool)
-    allowed = required & ~_interest_bits(other) == 0
+    allowed = required & ~own_bits(other) == 0
     unsure = allowed & (required != 0)
     choosers, others = (rows[unsure] for rows in np.broadcast_arrays(chooser.rows, other.rows))
     wanted = chooser.everyone.required_interests[choosers].padded()[:, :, None]
     offered = other.everyone.interests[others].padded()[:, None, :]
     allowed[unsure] = ((wanted == offered).any(axis=2) | (wanted[:, :, 0] == 0)).all(axis=1)
     return allowed
-
-
-def _bits(lists: Ragged) -> Array:
-    codes, rows = lists.flatten()
-    bits = np.zeros(len(lists), np.uint64)
-    np.bitwise_or.at(bits, rows, np.uint64(1) << (codes & np.uint64(63)))
-    return bits
-
-
-_interest_bits = per_person(lambda people: _bits(people.interests))
-_required_bits = per_person(lambda people: _bits(people.required_interests))

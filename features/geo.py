@@ -55,6 +55,10 @@ def distance_km(a: tuple[float, float], b: tuple[float, float]) -> float:
     return h3.great_circle_distance(a, b, unit="rads") * EARTH_RADIUS_KM
 
 
+def km_apart(cell: int, other: int) -> float:
+    return distance_km(h3.cell_to_latlng(cell), h3.cell_to_latlng(other))
+
+
 @lru_cache(maxsize=1024)
 def cover(cell: int, radius_km: int) -> tuple[int, ...]:
     """Every area that can hold someone within `radius_km` of `cell`, nearest first.

@@ -7,6 +7,7 @@ from typing import Annotated, Any, get_args, get_origin
 
 import numpy as np
 
+from features.age import age_on
 from features.ragged import Array, Ragged
 from features.vocabulary import DAY
 
@@ -79,7 +80,7 @@ class People:
             is_ready = isinstance(lists, Ragged)
             setattr(self, name, lists if is_ready else Ragged.from_bytes(lists, dtype))
         self.now = np.broadcast_to(np.asarray(now, float), count)
-        years = (_yyyymmdd(self.now // DAY) - _yyyymmdd(self.birth_day)) // 10000
+        years = age_on((np.asarray(now) // DAY).astype(int), self.birth_day.astype(int))
         self.age = years.clip(0, 255).astype(np.uint8)
         self.everyone = self
         self.rows: Array = np.arange(count)  # in `everyone`
@@ -149,11 +150,3 @@ def mutual(compute: Callable[[People, People], Array]) -> Callable[[People, Peop
         return a._mutual[compute][1]
 
     return column
-
-
-def _yyyymmdd(days: Array) -> Array:
-    """Dates as numbers whose difference, in ten thousands, is whole years."""
-    day = days.astype(np.int64).astype("datetime64[D]")
-    month = day.astype("datetime64[M]")
-    year, month_of_year = np.divmod(month.astype(np.int64), 12)
-    return year * 10000 + month_of_year * 100 + (day - month).astype(np.int64)

@@ -36,7 +36,7 @@ CREATE TABLE profiles (
     y double precision GENERATED ALWAYS AS (cos(radians(lat)) * sin(radians(lon))) STORED,
     z double precision GENERATED ALWAYS AS (sin(radians(lat))) STORED,
 
-    version integer NOT NULL DEFAULT 1,  -- rises when the person needs a new deck
+    version integer NOT NULL DEFAULT 1,  -- rises when their preferences call for a new deck
     revision bigint NOT NULL DEFAULT 1,  -- rises with every change
     imported_revision bigint,  -- the last that an import wrote; while current, a file may replace it
     created_at timestamptz NOT NULL DEFAULT now(),
@@ -119,7 +119,7 @@ CREATE TABLE pairs (
     PRIMARY KEY (low, high)
 );
 
-CREATE INDEX pairs_by_high ON pairs (high);
+CREATE INDEX pairs_reversed ON pairs (high, low);
 
 -- One row per thing to tell one person, written in the transaction that made it true.
 -- It is delivered once its frame is published and its pushes are queued.
@@ -380,14 +380,16 @@ CREATE TABLE candidates (
     age_min smallint NOT NULL,
     age_max smallint NOT NULL,
     max_distance_km smallint NOT NULL,
+    active boolean NOT NULL DEFAULT true,  -- cleared by serving.decks.dormancy
     -- The search index. Ids are random, so a range of them is a fair sample. The ages are keys,
     -- which a scan checks without leaving the index page; the rest spare it the table.
     -- There is no index on `id` alone: the planner would take it for those ranges.
-    PRIMARY KEY (area, gender, id, birth_date, age_min, age_max)
+    PRIMARY KEY (area, gender, active, id, birth_date, age_min, age_max)
         INCLUDE (interested_in, max_distance_km, x, y, z, interest_bits)
 ) WITH (autovacuum_vacuum_scale_factor = 0.01, autovacuum_vacuum_insert_scale_factor = 0.01);
 
-CREATE INDEX candidates_arrivals ON candidates (area, listed_at);
+-- Every row is in it. The condition keeps the planner from taking it for any other query.
+CREATE INDEX candidates_by_listing ON candidates (area, listed_at) WHERE listed_at > '-infinity';
 
 -- ==== Import ====
 

@@ -8,7 +8,7 @@
 -- The row that every statement calls `v`. It takes in the parameters, so that all viewers
 -- share one plan.
 SELECT *,
-    date_part('year', age(%(today)s::date, birth_date))::smallint AS age,
+    age_on(%(today)s::date, birth_date)::smallint AS age,
     (%(today)s::date - make_interval(years => age_min))::date AS born_by,
     (%(today)s::date - make_interval(years => age_max + 1))::date AS born_after,
     interest_bits(required_codes) AS required_bits

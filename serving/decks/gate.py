@@ -16,6 +16,7 @@ from serving.decks.sql import SQL, for_viewer
 
 # A row is stamped before it commits, so each look for news reaches back past the last one.
 OVERLAP_SECONDS = 10
+SHORT_MOVE_KM = 10  # from where a deck was built, in any number of steps
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,11 @@ class ViewerState:
     @property
     def areas(self) -> tuple[int, ...]:
         return geo.cover(self.cell, self.max_distance_km)
+
+    def can_use(self, deck: Deck) -> bool:
+        """Whether it was built for these preferences, and near enough to where they are now."""
+        is_near = deck.cell in (0, self.cell) or geo.km_apart(deck.cell, self.cell) <= SHORT_MOVE_KM
+        return is_near and deck.profile_version == self.version
 
 
 @dataclass(frozen=True)

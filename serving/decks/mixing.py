@@ -48,7 +48,7 @@ async def mix_in_arrivals(
             deck = replace(
                 deck, cards=deck.cards[:most], sources=deck.sources[:most], complete=False
             )
-    return replace(deck, mixed_at=viewer.now)
+    return replace(deck, mixed_at=viewer.now, cell=deck.cell or viewer.cell)
 
 
 def mix(deck: Deck, arrivals: Sequence[Any], held: Collection[int]) -> Deck:

@@ -61,7 +61,7 @@ WITH v AS MATERIALIZED (SELECT *, to_timestamp(%(since)s) AS since, 300 AS depth
 changed AS MATERIALIZED (
     SELECT c.* FROM unnest((SELECT %(areas)s::bigint[])) near (area), LATERAL (
         SELECT * FROM candidates
-        WHERE area = near.area AND listed_at > (SELECT to_timestamp(%(listed_since)s))
+        WHERE area = near.area AND listed_at > '-infinity' AND listed_at > (SELECT to_timestamp(%(listed_since)s))
         ORDER BY listed_at DESC OFFSET 0) c
     LIMIT (SELECT %(limit)s::int)
 )

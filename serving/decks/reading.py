@@ -13,7 +13,7 @@ from serving.decks import metrics
 from serving.decks.builds import Builds
 from serving.decks.cache import DeckCache
 from serving.decks.compose import BuildRequest
-from serving.decks.gate import Page, read_page
+from serving.decks.gate import Page, ViewerState, read_page
 from serving.decks.mixing import mix_in_arrivals
 from serving.decks.rankers import Rankers
 from serving.decks.reasons import Reason, Reasons
@@ -69,7 +69,7 @@ class Reading:
     async def _filled(self, deck: Deck | None, page: Page) -> tuple[Deck | None, Page]:
         """A deck that fills the page or holds everyone. A paused viewer has none."""
         outcome = "miss"
-        if deck and deck.profile_version == page.viewer.version and page.viewer.visible:
+        if deck and page.viewer.can_use(deck) and page.viewer.visible:
             deck, page = await self._freshened(deck, page)
             outcome = "hit" if self._will_do(deck, page) else "short"
         metrics.READS.labels(outcome if page.viewer.visible else "paused").inc()
@@ -83,8 +83,8 @@ class Reading:
         return deck if page.viewer.visible else None, page
 
     def _will_do(self, deck: Deck, page: Page) -> bool:
-        is_enough = len(page.rows) == self.limit or _holds_everyone(deck, page.viewer.now)
-        return is_enough and deck.profile_version == page.viewer.version
+        is_enough = len(page.rows) == self.limit or _holds_everyone(deck, page.viewer)
+        return is_enough and page.viewer.can_use(deck)
 
     async def _freshened(self, deck: Deck, page: Page) -> tuple[Deck, Page]:
         refresh = self.services.settings.deck_refresh.total_seconds()
@@ -113,14 +113,15 @@ class Reading:
 
     def _request(self, deck: Deck | None, page: Page) -> BuildRequest:
         size = max(self.services.settings.deck_size, self.limit + len(self.held))
-        is_good = deck and deck.profile_version == page.viewer.version and self._is_assigned(deck)
+        is_good = deck and page.viewer.can_use(deck) and self._is_assigned(deck)
         return BuildRequest(page.viewer, deck if is_good else None, size, self.held)
 
 
-def _holds_everyone(deck: Deck, now: float) -> bool:
+def _holds_everyone(deck: Deck, viewer: ViewerState) -> bool:
     """Birthdays change who is eligible at midnight, and leave no trace to mix in."""
-    is_recent = now - deck.as_of < COMPLETE_SECONDS and now // DAY <= deck.as_of // DAY
-    return deck.complete and is_recent
+    is_recent = viewer.now - deck.as_of < COMPLETE_SECONDS
+    is_todays = viewer.now // DAY <= deck.as_of // DAY
+    return deck.complete and is_recent and is_todays and deck.cell == viewer.cell
 
 
 def _empty(reason: Reason) -> DeckPage:

@@ -23,13 +23,13 @@ class Reasons:
     def __init__(self, services: Services) -> None:
         self._services = services
         lifetime = services.settings.deck_refresh.total_seconds()
-        self._known: TTLCache[tuple[int, int], Reason] = TTLCache(100_000, lifetime)
+        self._known: TTLCache[tuple[int, int, int], Reason] = TTLCache(100_000, lifetime)
 
     def forget(self, viewer: ViewerState) -> None:
-        self._known.pop((viewer.id, viewer.version), None)
+        self._known.pop((viewer.id, viewer.version, viewer.cell), None)
 
     async def find(self, viewer: ViewerState) -> Reason:
-        key = viewer.id, viewer.version
+        key = viewer.id, viewer.version, viewer.cell
         if (reason := self._known.get(key)) is None:
             async with self._services.shared(Builds).slots:
                 reason = self._known[key] = self._known.get(key) or await self._diagnose(viewer)

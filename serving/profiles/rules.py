@@ -5,7 +5,9 @@ Lengths count Unicode code points. The ranges of ages and distances are in `feat
 
 from collections.abc import Iterable
 from datetime import UTC, date, datetime
+from functools import lru_cache
 
+from features.age import age_on
 from features.vocabulary import MAX_AGE, MIN_AGE
 from infra.text import label, one_line
 
@@ -35,12 +37,10 @@ def normalise_interests(names: Iterable[str]) -> list[str]:
     return interests
 
 
-def age_on(day: date, birth_date: date) -> int:
-    """Whole years. Someone born on 29 February ages on 1 March in other years."""
-    return day.year - birth_date.year - ((day.month, day.day) < (birth_date.month, birth_date.day))
+_age_on = lru_cache(maxsize=2**16)(age_on)  # an import asks about each day many times
 
 
 def check_birth_date(birth_date: date) -> date:
-    if not MIN_AGE <= age_on(datetime.now(UTC).date(), birth_date) <= MAX_AGE:
+    if not MIN_AGE <= _age_on(datetime.now(UTC).date(), birth_date) <= MAX_AGE:
         raise ValueError(f"a person must be {MIN_AGE} to {MAX_AGE} years old")
     return birth_date

@@ -2,10 +2,10 @@ CREATE FUNCTION revise_profile() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
     NEW.revision := OLD.revision + 1;
     NEW.xid := pg_current_xact_id();
-    IF (NEW.cell, NEW.gender, NEW.interests, NEW.interested_in, NEW.age_min, NEW.age_max,
+    IF (NEW.gender, NEW.interests, NEW.interested_in, NEW.age_min, NEW.age_max,
         NEW.max_distance_km, NEW.required_interests)
        IS DISTINCT FROM
-       (OLD.cell, OLD.gender, OLD.interests, OLD.interested_in, OLD.age_min, OLD.age_max,
+       (OLD.gender, OLD.interests, OLD.interested_in, OLD.age_min, OLD.age_max,
         OLD.max_distance_km, OLD.required_interests)
     THEN
         NEW.version := OLD.version + 1;

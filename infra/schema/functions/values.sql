@@ -23,17 +23,20 @@ CREATE OR REPLACE FUNCTION km_between(x1 float8, y1 float8, z1 float8, x2 float8
 RETURNS float8 LANGUAGE sql IMMUTABLE
 RETURN 6371.0088 * acos(least(1, greatest(-1, x1 * x2 + y1 * y2 + z1 * z2)));
 
--- Whole years, on today's UTC date.
-CREATE OR REPLACE FUNCTION age_today(birth_date date) RETURNS integer LANGUAGE sql STABLE
-RETURN date_part('year', age((now() AT TIME ZONE 'UTC')::date, birth_date))::integer;
+-- Whole years: the twin of features.age.
+CREATE OR REPLACE FUNCTION age_on(day date, birth_date date) RETURNS integer LANGUAGE sql IMMUTABLE
+RETURN date_part('year', age(day::timestamp, birth_date::timestamp))::integer;
 
--- A 64-bit sketch of some interests, two bits each. Having them all implies having their bits.
+CREATE OR REPLACE FUNCTION age_today(birth_date date) RETURNS integer LANGUAGE sql STABLE
+RETURN age_on((now() AT TIME ZONE 'UTC')::date, birth_date);
+
+-- The twin of features.interests.folded. A stored sketch may have more bits set, which is harmless.
 CREATE OR REPLACE FUNCTION interest_bits(codes bytea) RETURNS bigint LANGUAGE plpgsql IMMUTABLE AS $$
 DECLARE
     bits bigint := 0;
 BEGIN
-    FOR i IN 0..length(codes) / 4 - 1 LOOP
-        bits := bits | (1::bigint << (get_byte(codes, 4 * i) & 63));
+    FOR i IN 0..length(codes) / 8 - 1 LOOP
+        bits := bits | (1::bigint << (get_byte(codes, 8 * i) & 63));
     END LOOP;
     RETURN bits;
 END $$;

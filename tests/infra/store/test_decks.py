@@ -1,3 +1,4 @@
+import struct
 from datetime import timedelta
 
 import numpy as np
@@ -43,3 +44,17 @@ def test_ten_loads_leave_one_key_a_viewer_and_all_expire_apart(redis):
     assert len(lifetimes) == 51
     assert 0.89 < min(lifetimes) < 1 < max(lifetimes) <= 1.1
     assert Deck.decode(redis.get(keys.deck(999))).cards.tolist() == [5]
+
+
+def test_chances_follow_their_cards_and_survive_the_encoding():
+    deck = batch_deck([5, 6], cell=99, swipes_then=3, chances=np.array([[0.5, 0.25], [0.125, 1]]))
+    decoded = Deck.decode(deck.with_cards({6: 1, 7: 1}).behind(deck.with_cards({5: 1})).encode())
+    assert (decoded.cards.tolist(), decoded.cell, decoded.swipes_then) == ([5, 6, 7], 99, 3)
+    np.testing.assert_equal(decoded.chances, [[0.5, 0.25], [0.125, 1], [np.nan, np.nan]])
+
+
+def test_a_deck_of_the_first_release_opens():
+    deck = Deck.decode(struct.pack("<IdIBd?2q2B", 3, 1.5, 7, 1, 2.5, True, 11, 12, 1, 3))
+    assert (deck.profile_version, deck.mixed_at, deck.complete) == (3, 2.5, True)
+    assert deck.by_card() == {11: 1, 12: 3}
+    assert np.isnan(deck.chances).all()

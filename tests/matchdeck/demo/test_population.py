@@ -7,11 +7,11 @@ import pyarrow.compute as pc
 import pytest
 
 from features import geo
+from features.age import age_on
 from features.vocabulary import Gender
 from infra.errors import MatchdeckError
 from matchdeck.demo import history, places, population
 from matchdeck.demo.tastes import Tastes
-from serving.profiles.rules import age_on
 
 NOW = datetime(2024, 2, 29, 12, tzinfo=UTC)
 

@@ -93,7 +93,7 @@ def test_bad_profiles_are_refused_and_store_nothing(api, settings, world):
 @pytest.mark.parametrize(
     ("path", "body", "version"),
     [
-        ("location", BERLIN, 2),
+        ("location", BERLIN, 1),
         ("preferences", PREFERENCES | {"required_interests": ["Jazz"]}, 2),
         ("visibility", {"paused": True}, 1),
     ],

@@ -1,0 +1,2 @@
+-- The worker then marks the dormant.
+ALTER TABLE candidates ADD COLUMN active boolean NOT NULL DEFAULT true;
