@@ -23,7 +23,7 @@ _EMPTY_SYMBOL = (
 )
 _INVISIBLE = (
     r"[\p{Default_Ignorable_Code_Point}\p{Format}\p{Control}\p{Noncharacter_Code_Point}"
-    rf"{_EMPTY_SYMBOL}--\p{{White_Space}}]"
+    rf"\p{{Surrogate}}{_EMPTY_SYMBOL}--\p{{White_Space}}]"
 )
 _APOSTROPHE = (
     r"[[\p{Quotation_Mark}&&[\p{Word_Break=Single_Quote}\p{Word_Break=MidNumLet}]]"
@@ -37,7 +37,7 @@ _VISIBLE = _pattern(rf"[^\p{{White_Space}}\p{{Mark}}{_INVISIBLE}]")
 _LINE_BREAKS = _pattern(r"[\p{White_Space}--\p{Space_Separator}]+")
 # What acts on a terminal, or on the text around it. The marks that only lean left or right stay.
 _CONTROL = _pattern(
-    r"[\p{Control}\p{Bidi_Control}[\p{Format}&&\p{Deprecated}]"
+    r"[\p{Control}\p{Surrogate}\p{Bidi_Control}[\p{Format}&&\p{Deprecated}]"
     r"--[\t\n\r\p{Bidi_Class=L}\p{Bidi_Class=R}\p{Bidi_Class=AL}]]"
 )
 _DIRECTION_MARK = _pattern(r"\p{Bidi_Control}")

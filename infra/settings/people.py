@@ -1,4 +1,5 @@
 from datetime import timedelta
+from pathlib import Path
 from typing import Self
 
 from pydantic import Field, model_validator
@@ -11,6 +12,10 @@ SECURE_URL = r"^(https://[^/\s]+|http://(127\.0\.0\.1|localhost)(:\d+)?)(/\S*)?$
 
 class PeopleSettings(Group):
     """People"""
+
+    app: Path | None = None
+    """The TOML file of your attributes, gender labels, plans and report reasons. Without
+    it, the one that was last in force stays so."""
 
     signing_key: str | None = Field(default=None, min_length=32, repr=False)
     """Signs `matchdeck token`'s tokens and photo URLs. Give every API machine the same one.

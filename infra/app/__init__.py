@@ -1,0 +1,1 @@
+"""The app file: the attributes, gender labels, plans and report reasons of one app."""
