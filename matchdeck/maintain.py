@@ -42,12 +42,12 @@ def _maintain(settings: Settings, db: Connection, lease: Lease, run: Run) -> Non
             " MATCHDECK_HOME; if the lake was lost, run `matchdeck run ingest` first."
         )
     left = len(erased.people)
-    if erasure.clean_postgres(db, erased):
+    if erasure.clean_postgres(db, settings, erased):
         lease.check()
         erasure.strike_off(db, erased)
         left = 0
     run.counts |= {"erased": len(erased.people) - left, "erasures_left": left, **pruned}
-    run.counts["passes"] = retention.drop_old_passes(db, settings, ingest_cursor)
+    run.counts["passes"] = retention.drop_old_passes(settings, ingest_cursor)
 
 
 # Spark is imported only below, since the base install has none.

@@ -62,7 +62,8 @@ CREATE INDEX blocks_changes ON blocks (xid);
 
 -- ==== Swipes ====
 
--- One row per person and card that they decided on. Unique: (swiper, target).
+-- One row per person and card that they decided on: an infra.store.swipes.rule.Standing.
+-- Unique: (swiper, target). Only infra/store/swipes/postgres reads or writes it.
 -- No foreign keys: they would lock a popular profile on every like.
 CREATE TABLE swipes (
     swiper bigint NOT NULL,
@@ -71,13 +72,18 @@ CREATE TABLE swipes (
     swiped_at timestamptz NOT NULL DEFAULT now(),  -- when `decision` was last set
     xid xid8 NOT NULL DEFAULT pg_current_xact_id(),
     revision integer NOT NULL DEFAULT 1,  -- rises whenever `decision` changes, and only then
-    decision smallint NOT NULL,  -- features.vocabulary.Decision; 0 is the tombstone of an undo
+    decision smallint NOT NULL,  -- features.vocabulary.Decision; an undo leaves a tombstone
     imported boolean NOT NULL DEFAULT false,
+    replaced_time bigint,  -- the `client_time` of the decision before this one
+    distance_km smallint,  -- between the two, when it was made
+    answered boolean NOT NULL DEFAULT false,  -- of a like: its target is known to have decided
     -- Where the card came from (infra.store.served); null when that is not known.
     model_version integer,
     arm smallint,
     position smallint,
     source smallint,
+    like_chance real,
+    like_back_chance real,
     PRIMARY KEY (swiper, target)
 ) PARTITION BY HASH (swiper);
 
@@ -89,12 +95,30 @@ DO $$ BEGIN
     END LOOP;
 END $$;
 
-CREATE INDEX swipes_likes ON swipes (target, swiped_at, swiper) WHERE decision >= 2;
-CREATE INDEX swipes_supers ON swipes (target, swiped_at) WHERE decision = 3;
-CREATE INDEX swipes_undone ON swipes (swiper, swiped_at) WHERE decision = 0;
 CREATE INDEX swipes_changes ON swipes (xid);
+CREATE INDEX swipes_likes_by_target ON swipes (target, answered, swiped_at, swiper)
+WHERE is_like(decision);
+CREATE INDEX swipes_waiting_supers ON swipes (target, swiped_at, swiper)
+WHERE is_super(decision) AND NOT answered;
+CREATE INDEX swipes_undone_by_swiper ON swipes (swiper, swiped_at) WHERE is_undone(decision);
 -- So that the reconciler of live likes need not wade through a bulk import.
-CREATE INDEX swipes_live_likes ON swipes (xid) WHERE decision >= 2 AND NOT imported;
+CREATE INDEX swipes_changed_live_likes ON swipes (xid) WHERE is_like(decision) AND NOT imported;
+
+-- One row per person who has liked: how often, on the last UTC day that they did. It is part of
+-- the Postgres swipe store.
+CREATE TABLE likes_given (
+    person bigint PRIMARY KEY,
+    day date NOT NULL,
+    likes integer NOT NULL,
+    supers integer NOT NULL
+) WITH (fillfactor = 70);
+
+-- One row per lifted block or ban, until the reconciler has made the matches that waited behind it.
+CREATE TABLE rechecks (
+    id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    person bigint NOT NULL,
+    other bigint  -- null for everyone
+);
 
 -- One row per reader of changes (infra.store.cursor): the snapshot that it has read up to.
 CREATE TABLE cursors (

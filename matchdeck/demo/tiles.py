@@ -22,7 +22,7 @@ def overview(settings: Settings) -> dict[str, Any]:
         for area in areas:
             area["outline"] = h3.cell_to_boundary(area.pop("area"))
         tiles = rows.execute(SQL["tiles"]).fetchall()
-        return {"areas": areas, "tiles": tiles, "cities": _labels(), **contents(db)}
+        return {"areas": areas, "tiles": tiles, "cities": _labels(), **contents(db, settings)}
 
 
 def _labels() -> list[dict[str, Any]]:

@@ -101,7 +101,10 @@ WHERE a.swiper IN (SELECT unnest(%(people)s::bigint[]))
 ORDER BY 1, 2;
 
 -- name: match
-SELECT count(match_id) FROM make_matches(%(lows)s::bigint[], %(highs)s::bigint[]);
+SELECT count(make_match(low, high, (
+    SELECT max(swiped_at) FROM swipes WHERE (swiper, target) IN ((low, high), (high, low))
+    HAVING bool_and(imported))))
+FROM lock_pairs(%(lows)s::bigint[], %(highs)s::bigint[]);
 
 -- name: is_demo
 SELECT FROM demo;

@@ -5,7 +5,9 @@ from typing import Any
 from psycopg.rows import dict_row
 
 import models
+from infra.settings import Settings
 from infra.store import postgres
+from infra.store.swipes import open_swipe_store
 
 SQL = postgres.load_queries(__file__)
 # The registry's module would bring NumPy with it, and `status` has to be instant.
@@ -14,13 +16,12 @@ IN_SERVICE = postgres.load_queries(models.__file__, "registry.sql")["in_service"
 SCAN_BYTES = 2 << 20  # a larger table gets the planner's estimate, which reads none of it
 COUNTED = {
     "profiles": ("profiles", "status <> 'deleted'"),
-    "swipes": ("swipes", "decision > 0"),
     "matches": ("pairs", "state = 'active'"),
     "messages": ("messages", "true"),
 }
 
 
-def contents(db: postgres.Connection) -> dict[str, Any]:
+def contents(db: postgres.Connection, settings: Settings) -> dict[str, Any]:
     counts, estimated = {}, []
     for name, (table, condition) in COUNTED.items():
         ((size,),) = db.execute(SQL["bytes"], {"table": table})
@@ -30,6 +31,10 @@ def contents(db: postgres.Connection) -> dict[str, Any]:
             ((plans,),) = db.execute(SQL["estimate"].format(table=table, condition=condition))
             counts[name] = plans[0]["Plan"]["Plan Rows"]
             estimated.append(name)
+    with open_swipe_store(settings) as swipes:
+        counts["swipes"], is_estimate = swipes.count()
+    if is_estimate:
+        estimated.append("swipes")
     runs = db.cursor(row_factory=dict_row).execute(SQL["last_runs"]).fetchall()
     return {"counts": counts, "estimated": estimated, "model": _model(db), "runs": runs}
 

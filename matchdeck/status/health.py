@@ -48,7 +48,7 @@ def _postgres(settings: Settings) -> tuple[str, dict[str, Any]]:
                 return "It is read-only. Give MATCHDECK_POSTGRES_URL the primary.", {}
             if pending(db):
                 return "Its schema is behind. Run `matchdeck migrate`.", {}
-            return OK, contents(db) | {"erasures": _erasures(db)}
+            return OK, contents(db, settings) | {"erasures": _erasures(db)}
     except MatchdeckError as error:
         return str(error), {}
 

@@ -1,7 +1,5 @@
 -- name: bytes
--- Of a table, with its partitions.
-SELECT sum(pg_relation_size(relid))
-FROM (SELECT relid FROM pg_partition_tree(%(table)s::regclass) UNION SELECT %(table)s::regclass) t;
+SELECT pg_relation_size(%(table)s::regclass);
 
 -- name: count
 SELECT count(*) FROM {table} WHERE {condition};

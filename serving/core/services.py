@@ -10,6 +10,7 @@ from psycopg.rows import namedtuple_row
 
 from infra.settings import Settings
 from infra.store.postgres import AsyncConnection
+from infra.store.swipes import swipe_store
 from serving.core.pool import Pool
 from serving.core.redis import OptionalRedis
 
@@ -21,6 +22,7 @@ class Services:
         self.settings = settings
         self.redis = OptionalRedis(settings)
         self.pool = Pool(settings)
+        self.swipes = swipe_store(settings, self.pool.connection)
         self._shared: dict[Callable[[Services], Any], Any] = {}
 
     def shared(self, build: Callable[["Services"], T]) -> T:
@@ -52,6 +54,7 @@ async def open_services(settings: Settings) -> AsyncIterator[Services]:
     try:
         yield services
     finally:
+        await services.swipes.close()
         await services.pool.close()
         await services.redis.aclose()
 

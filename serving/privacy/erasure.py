@@ -14,7 +14,7 @@ from infra.settings import Settings
 from infra.store import keys
 from infra.store.postgres import Connection, load_queries
 from infra.store.redis import REDIS_FAILURES, connect_redis
-from infra.store.swipe_scan import delete_swipes
+from infra.store.swipes import open_swipe_store
 from serving.privacy.erasure_redis import erase_from_redis
 
 SQL = load_queries(__file__, "erasure.sql")
@@ -32,15 +32,17 @@ class Pending:
     older_transactions: set[str]
 
 
-def sweep(db: Connection, people: Sequence[int]) -> None:
+def sweep(db: Connection, settings: Settings, people: Sequence[int]) -> None:
     """Each step commits by itself, so it holds few locks, and is safe to repeat."""
+    with open_swipe_store(settings) as swipes:
+        swipes.erase(people)
     for query in SWEEP:
         db.execute(query, {"people": list(people)})
 
 
 def sweep_newly_deleted(db: Connection, settings: Settings) -> None:
     while people := [person for (person,) in db.execute(SQL["unswept"])]:
-        sweep(db, people)
+        sweep(db, settings, people)
         # If Redis is down, `clean_redis` will find these keys.
         with suppress(*REDIS_FAILURES), connect_redis(settings) as redis:
             for person in people:
@@ -71,7 +73,7 @@ def clean_redis(settings: Settings, erased: Pending) -> None:
             erase_from_redis(redis, erased.people)
 
 
-def clean_postgres(db: Connection, erased: Pending) -> bool:
+def clean_postgres(db: Connection, settings: Settings, erased: Pending) -> bool:
     """Remove their last rows, and say whether that is the end of them.
 
     A transaction from before a deletion can still write a row about them. While one is running,
@@ -80,8 +82,9 @@ def clean_postgres(db: Connection, erased: Pending) -> bool:
     if not erased.people:
         return True
     is_quiet = erased.older_transactions.isdisjoint(_open_transactions(db))
-    sweep(db, erased.people)
-    delete_swipes(db, SQL["was_received"], {"people": erased.people})
+    sweep(db, settings, erased.people)
+    with open_swipe_store(settings) as swipes:
+        swipes.erase_received(erased.people)
     if is_quiet:
         db.execute(SQL["drop_profiles"], {"people": erased.people})
     return is_quiet

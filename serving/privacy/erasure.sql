@@ -27,12 +27,6 @@ SELECT erase_conversations(person) FROM unnest(%(people)s::bigint[]) person;
 -- name: sweep_outbox
 DELETE FROM outbox WHERE recipient = ANY(%(people)s);
 
--- name: sweep_swipes_made
-DELETE FROM swipes WHERE swiper = ANY(%(people)s);
-
--- name: sweep_likes_received
-DELETE FROM swipes WHERE target = ANY(%(people)s) AND decision >= 2;
-
 -- name: sweep_pairs
 DELETE FROM pairs WHERE low = ANY(%(people)s) OR high = ANY(%(people)s);
 
@@ -55,10 +49,6 @@ UPDATE audit_log a SET person = NULL
 WHERE person = ANY(%(people)s)
     AND NOT EXISTS (SELECT FROM bans WHERE person = a.person)
     AND NOT EXISTS (SELECT FROM reports WHERE reported = a.person);
-
--- name: was_received
--- A condition on a swipe. It takes a scan: only likes are indexed by target.
-target = ANY(%(people)s)
 
 -- name: open_transactions
 -- Those that have touched one of our tables, but for vacuums. Every role can see all locks, where

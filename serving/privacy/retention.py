@@ -1,8 +1,10 @@
 """Deleting what has been kept for long enough."""
 
+from datetime import UTC, datetime
+
 from infra.settings import Settings
 from infra.store.postgres import Connection, load_queries
-from infra.store.swipe_scan import delete_swipes
+from infra.store.swipes import open_swipe_store
 
 SQL = load_queries(__file__, "retention.sql")
 
@@ -18,9 +20,9 @@ def prune(db: Connection, settings: Settings) -> dict[str, int]:
     return counts
 
 
-def drop_old_passes(db: Connection, settings: Settings, ingest_cursor: str | None) -> int:
+def drop_old_passes(settings: Settings, ingest_cursor: str | None) -> int:
     """With a lake, only those go that the cursor of this name has passed."""
     if settings.pass_retention is None:
         return 0
-    rule = {"retention": settings.pass_retention, "cursor": ingest_cursor}
-    return delete_swipes(db, SQL["is_old_pass"], rule)
+    with open_swipe_store(settings) as swipes:
+        return swipes.drop_passes(datetime.now(UTC) - settings.pass_retention, ingest_cursor)

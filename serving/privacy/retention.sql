@@ -20,11 +20,3 @@ WHERE started_at < now() - interval '90 days'
 -- Those that no report holds any longer become due, and the worker deletes them.
 UPDATE loose_photos l SET due_at = now()
 WHERE due_at = 'infinity' AND NOT EXISTS (SELECT FROM reports WHERE photo_ids @> ARRAY[l.photo_id]);
-
--- name: is_old_pass
--- A condition on a swipe. It is in the lake if ingest's snapshot sees it. A pass that followed an
--- undo stays: a new swipe would start again at revision 1, and lose to it in the lake.
-decision = 1 AND swiped_at < now() - %(retention)s
-AND (%(cursor)s::text IS NULL OR revision = 1 AND pg_visible_in_snapshot(xid, (
-    SELECT snapshot FROM cursors JOIN pg_control_system() USING (system_identifier)
-    WHERE name = %(cursor)s)))

@@ -40,10 +40,10 @@ def maintain_without_lake(settings: Settings) -> None:
             return
         erased = erasure.pending(db, deleted_seconds_ago=erasure.BUILD_SECONDS)
         retention.prune(db, settings)
-        retention.drop_old_passes(db, settings, ingest_cursor=None)
+        retention.drop_old_passes(settings, ingest_cursor=None)
         erasure.clean_redis(settings, erased)
         # If a first ingest began meanwhile, it may have copied rows that `maintain` has to find.
-        if erasure.clean_postgres(db, erased) and not erasure.has_lake(db):
+        if erasure.clean_postgres(db, settings, erased) and not erasure.has_lake(db):
             erasure.strike_off(db, erased)
 
 

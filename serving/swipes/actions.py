@@ -5,7 +5,7 @@ from itertools import groupby
 
 from serving.auth.authenticator import Authenticator, Identity
 from serving.core.services import Services
-from serving.swipes import store
+from serving.swipes import recording
 from serving.swipes.groups import Groups
 from serving.swipes.schemas import Action
 from serving.swipes.scripts import Scripts
@@ -38,5 +38,5 @@ async def _undo(services: Services, caller: Identity, actions: list[Action]) -> 
     await services.shared(Scripts).limit.spend(services, person, len(actions))
     undos = [Swipe(person, action.target_id, UNDO, action.client_time) for action in actions]
     for undo in undos:
-        await store.undo(services, undo)
+        await recording.undo(services, undo)
     return undos

@@ -2,24 +2,27 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import chain
 
 import psycopg
 from prometheus_client import Histogram
 
+from infra.store.matching import make_matches
 from serving.core.grouping import Grouped, Limits
 from serving.core.problems import RateLimited
 from serving.core.services import Services
-from serving.swipes import store
+from serving.swipes import recording
 from serving.swipes.scripts import Scripts
 from serving.swipes.swipe import Swipe
 
 MAX_GROUP = 1000  # swipes; it bounds how long one script holds Redis
+MAX_SWIPERS = 200  # in one transaction: each takes a place in Postgres's table of locks
 MAX_IN_FLIGHT = 2  # groups: one can be in Postgres while the other is in Redis or in Python
 DEADLINE_SECONDS = 3  # for a Postgres that neither answers nor hangs up
 
 GROUP_SIZE = Histogram(
     "matchdeck_swipe_group_size",
-    "Swipes committed by one statement",
+    "Swipes committed by one transaction",
     buckets=(1, 2, 5, 10, 20, 50, 100, 200, 500, 1000),
 )
 
@@ -42,9 +45,10 @@ class Groups:
     async def _commit(self, requests: list[Sequence[Swipe]]) -> list[int]:
         """For each request 0, or the seconds that its sender has to wait."""
         waits = await self._scripts.admit(requests)
-        admitted = (request for request, wait in zip(requests, waits, strict=True) if not wait)
-        if swipes := [swipe for request in admitted for swipe in request]:
-            await store.record(self._services, swipes)
+        admitted = [request for request, wait in zip(requests, waits, strict=True) if not wait]
+        for start in range(0, len(admitted), MAX_SWIPERS):
+            swipes = list(chain.from_iterable(admitted[start : start + MAX_SWIPERS]))
+            await recording.record(self._services, swipes)
             GROUP_SIZE.observe(len(swipes))
             await self._settle([swipe for swipe in swipes if swipe.is_like])
         return waits
@@ -55,6 +59,7 @@ class Groups:
         if mutual := [like for like in likes if like.liked_back]:
             with suppress(psycopg.OperationalError):
                 pairs = [(like.swiper, like.target) for like in mutual]
-                matches = await store.make_matches(self._services, pairs)
+                async with self._services.pool.connection() as db:
+                    matches = await make_matches(db, self._services.swipes, pairs)
                 for like in mutual:
                     like.match_id = matches.get((like.swiper, like.target))

@@ -1,15 +1,8 @@
--- name: record
--- Commit a group of swipes.
-SELECT * FROM record_swipes(
-    %s::bigint[], %s::bigint[], %s::smallint[], %s::bigint[],
-    %s::integer[], %s::smallint[], %s::smallint[], %s::smallint[]);
+-- name: admit_swipes
+SELECT * FROM admit_swipes(%s::bigint[], %s::bigint[]);
 
--- name: make_matches
--- Run the match upsert for each pair.
-SELECT * FROM make_matches(%s::bigint[], %s::bigint[]) WHERE match_id IS NOT NULL;
-
--- name: undo
-SELECT * FROM undo_swipe(%s, %s, %s);
+-- name: admit_undo
+SELECT * FROM admit_undo(%s, %s);
 
 -- name: unanswered_likes
 -- A subquery: the newest likes of the viewer that wait for an answer, from people in reach.
@@ -34,20 +27,13 @@ SELECT count(*) AS total FROM ({likes}) likes;
 
 -- name: take_turn
 -- One worker reads a window; the others skip it. One that hangs loses its turn with its session.
-SELECT pg_try_advisory_xact_lock(hashtext(%s)),
-    set_config('idle_in_transaction_session_timeout', '10s', true),
-    set_config('enable_seqscan', 'off', true), set_config('jit', 'off', true);
+SELECT pg_try_advisory_xact_lock(hashtext(%s)), give_up_locks_if_idle();
 
--- name: unmatched_likes
--- Changed likes that are returned, and whose pair has never matched. Blocks and bans are left to
--- the upsert, which sees them under its locks. Subqueries keep this to one probe per like.
-SELECT swiper, target FROM {changed} s
-WHERE decision >= 2 AND imported = %s AND swiper <> target AND CASE
-    WHEN (SELECT decision FROM swipes WHERE (swiper, target) = (s.target, s.swiper)) >= 2
-    THEN coalesce((
-        SELECT state = 'none' FROM pairs
-        WHERE (low, high) = (least(s.swiper, s.target), greatest(s.swiper, s.target))), true)
-    END;
+-- name: rechecks
+SELECT id, person, other FROM rechecks ORDER BY id LIMIT 100;
+
+-- name: finish_rechecks
+DELETE FROM rechecks WHERE id = ANY(%(ids)s);
 
 -- name: backlog
 -- Seconds since the reconciler last finished a window, and the age of the oldest unsent event.

@@ -1,23 +1,23 @@
-"""The reconciler: it follows the swipe table, and makes any match that a request did not.
+"""The reconciler: it follows the swipe store, and makes any match that a request did not.
 
 That is a match skipped by a crash or an outage of Redis, or one that waited behind a block or a
 ban. Live likes and imported ones have a cursor each, so that a bulk import delays no live match.
 """
 
 import asyncio
+from collections.abc import Sequence
+from contextlib import aclosing
 from typing import NamedTuple
 
 from prometheus_client import Counter, Gauge
 
-from infra.store.cursor import advance_async, open_window_async
-from infra.store.postgres import AsyncConnection, load_queries
+from infra.store.matching import make_missing_matches
+from infra.store.postgres import AsyncConnection, fetch, load_queries
+from infra.store.swipes.interface import Pair
 from serving.core.pool import serving_options
 from serving.core.services import Services
-from serving.swipes.store import make_matches
 
 SQL = load_queries(__file__)
-
-PAIRS_PER_TRANSACTION = 200
 
 MATCHED = Counter("matchdeck_reconciled_matches", "Matches that the reconciler found unmade")
 LAG = Gauge(
@@ -48,21 +48,46 @@ class Reconciler(NamedTuple):
 
     async def catch_up(self, services: Services, db: AsyncConnection) -> None:
         """Stream one window, of any size. The cursor moves only after its matches are made."""
-        window = await open_window_async(db, self.cursor)
+        swipes = services.swipes.on(db)
+        window = await swipes.open_window(self.cursor)
         async with db.transaction():
-            ((is_ours, *_),) = await (await db.execute(SQL["take_turn"], [self.cursor])).fetchall()
-            if not is_ours:
-                return
-            async with db.cursor("unmatched_likes") as likes:
-                query = SQL["unmatched_likes"].format(changed=window.rows_of("swipes"))
-                await likes.execute(query, [self.imported])
-                while pairs := await likes.fetchmany(PAIRS_PER_TRANSACTION):
-                    MATCHED.inc(len(await make_matches(services, pairs)) // 2)
-            await advance_async(db, window)
+            ((is_our_turn, _),) = await fetch(db, SQL["take_turn"], self.cursor)
+            if is_our_turn:
+                async with aclosing(swipes.mutual_likes(window, imported=self.imported)) as pages:
+                    async for pairs in pages:
+                        await _match(services, pairs)
+                await swipes.advance(window)
 
 
 LIVE = Reconciler("reconciler", imported=False, pause_seconds=0.25)
 IMPORTED = Reconciler("reconciler of imports", imported=True, pause_seconds=2)
+
+
+async def recheck(services: Services) -> None:
+    """Look again at likes that waited behind a block or a ban. A row goes only once it is done."""
+    while lifted := await services.fetch(SQL["rechecks"]):
+        pairs = [(row.person, row.other) for row in lifted if row.other]
+        if people := [row.person for row in lifted if not row.other]:
+            pairs += await services.swipes.mutual_likes_of(people)
+        await _match(services, pairs)
+        await services.fetch(SQL["finish_rechecks"], ids=[row.id for row in lifted])
+
+
+async def keep_rechecking(services: Services) -> None:
+    while True:
+        await recheck(services)
+        await asyncio.sleep(LIVE.pause_seconds)
+
+
+async def keep_store_tidy(services: Services) -> None:
+    while True:
+        await services.swipes.tidy()
+        await asyncio.sleep(1)
+
+
+async def _match(services: Services, pairs: Sequence[Pair]) -> None:
+    async with services.pool.connection() as db:
+        MATCHED.inc(await make_missing_matches(db, services.swipes, pairs))
 
 
 async def measure_backlog(services: Services) -> None:

@@ -32,8 +32,8 @@ def _result(swipe: Swipe | None) -> bytes:
     if swipe.refusal:
         return _encode(Refusal.model_validate({"error": swipe.refusal}))
     if swipe.match_id:
-        return _outcome(swipe.decision, swipe.match_id)
-    return _UNMATCHED[swipe.decision]
+        return _outcome(swipe.standing, swipe.match_id)
+    return _UNMATCHED[swipe.standing]
 
 
 def single(swipe: Swipe) -> Response:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 
 from features.vocabulary import Decision
+from infra.store.swipes.interface import Added
+from infra.store.swipes.rule import Action
 
 DECISIONS = {
     "undo": Decision.UNDONE.value,
@@ -10,20 +12,22 @@ DECISIONS = {
     "like": Decision.LIKE.value,
     "super": Decision.SUPER.value,
 }
-UNDO, LIKE = DECISIONS["undo"], DECISIONS["like"]
+UNDO, LIKE, SUPER = DECISIONS["undo"], DECISIONS["like"], DECISIONS["super"]
 
 
 @dataclass(slots=True)
-class Swipe:
-    swiper: int
-    target: int
-    decision: int  # as asked; once recorded, the one that stands
-    client_time: int | None
-    origin: tuple[int | None, ...] = (None, None, None, None)  # infra.store.served.Served
+class Swipe(Action):
+    """An action, and what became of it."""
+
     refusal: str | None = None  # a problem's code, or "inactive" if the swiper is
+    standing: int = UNDO  # the decision that stands once this one is stored
     liked_back: bool = False  # as far as is known; only the match upsert is sure
     match_id: int | None = None
 
+    def note(self, added: Added) -> None:
+        self.standing = added.after.decision if added.after else UNDO
+        self.liked_back = added.liked_back
+
     @property
     def is_like(self) -> bool:
-        return self.decision >= LIKE and self.refusal is None
+        return self.standing >= LIKE

@@ -23,7 +23,7 @@ def test_an_undone_like_stays_forgotten_through_a_crash_and_lost_tables(
     run_jobs(settings, ["ingest", "features"])
     assert likes_received(bob) == 2
 
-    world.value("SELECT undo_swipe(%s, %s, NULL)", ann.id, bob.id)
+    world.undo(ann, bob)
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
         patch.setattr(behaviour, "publish", lambda *_: 1 / 0)
         run_jobs(settings, ["ingest", "features"])

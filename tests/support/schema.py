@@ -6,7 +6,8 @@ from infra.store.postgres import connect
 CATALOG = """
     WITH ours AS (
         SELECT * FROM pg_class
-        WHERE relnamespace = current_schema()::regnamespace AND relname NOT LIKE 'migrations%')
+        WHERE relnamespace = current_schema()::regnamespace AND relname NOT LIKE 'migrations%'
+            AND NOT (relkind = 'i' AND relispartition))  -- its parent stands for it
     SELECT concat_ws(' ', relname, relkind, reloptions, pg_get_expr(relpartbound, oid)) FROM ours
     UNION ALL
     SELECT concat_ws(' ', relname, attname, format_type(atttypid, atttypmod), attnotnull,

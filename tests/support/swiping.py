@@ -2,8 +2,10 @@
 
 import asyncio
 
+from infra.store.matching import make_matches
+from infra.store.swipes import open_swipe_store
 from serving.core.services import open_services
-from serving.swipes.reconciler import IMPORTED, LIVE
+from serving.swipes.reconciler import IMPORTED, LIVE, recheck
 
 
 def action(target, decision="like", client_time=None):
@@ -49,6 +51,12 @@ def with_services(settings, work):
     return asyncio.run(main())
 
 
+def upsert(settings, *pairs):
+    """The match upsert, for pairs of people. Returns the ids of their matches."""
+    with open_swipe_store(settings) as swipes:
+        return set(swipes.run(make_matches, [(a.id, b.id) for a, b in pairs]).values())
+
+
 def reconcile(settings, reconcilers=(LIVE, IMPORTED)):
     """One tick of the reconciler."""
 
@@ -56,5 +64,6 @@ def reconcile(settings, reconcilers=(LIVE, IMPORTED)):
         async with services.pool.connection() as db:
             for reconciler in reconcilers:
                 await reconciler.catch_up(services, db)
+        await recheck(services)
 
     with_services(settings, tick)

@@ -8,6 +8,8 @@ from psycopg import sql
 
 from features import geo
 from features.vocabulary import Decision, Gender
+from infra.store.swipes import open_swipe_store
+from infra.store.swipes.rule import Action
 from serving.auth import tokens
 
 PARIS = (48.8566, 2.3522)
@@ -56,6 +58,11 @@ class World:
     def swipe(self, swiper, target, decision=Decision.LIKE, **columns):
         row = {"swiper": swiper.id, "target": target.id, "decision": int(decision), **columns}
         self.insert("swipes", row, returning="swiper")
+
+    def undo(self, swiper, target, client_time=None):
+        undo = Action(swiper.id, target.id, Decision.UNDONE, client_time)
+        with open_swipe_store(self.settings) as swipes:
+            swipes.add([undo], datetime.now(UTC))
 
     def match(self, a, b):
         self.swipe(a, b)

@@ -16,14 +16,12 @@ BEGIN
     WHERE NOT blocks.active;
 END $$;
 
--- Likes that stood behind the block are touched, so that the reconciler sees them again.
 CREATE FUNCTION unblock(actor bigint, other bigint) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
     PERFORM lock_pair(actor, other);
     UPDATE blocks SET active = false, changed_at = clock_timestamp()
     WHERE (blocker, blocked) = (actor, other) AND active;
     IF FOUND THEN
-        UPDATE swipes SET xid = pg_current_xact_id()
-        WHERE (swiper, target) = (actor, other) AND decision >= 2;
+        PERFORM recheck(actor, other);
     END IF;
 END $$;

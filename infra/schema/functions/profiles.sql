@@ -17,7 +17,6 @@ CREATE TRIGGER revise BEFORE UPDATE ON profiles FOR EACH ROW EXECUTE FUNCTION re
 
 -- Ban, unban or delete. The status changes first, which waits for any upsert that holds the
 -- profile and stops later ones; only then can no match appear behind the closing.
--- An unban touches the person's likes, so that the reconciler sees them again.
 CREATE FUNCTION set_status(person bigint, new_status text) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
     UPDATE profiles SET status = new_status
@@ -25,10 +24,7 @@ BEGIN
     IF NOT FOUND THEN
         RETURN;
     ELSIF new_status = 'active' THEN
-        UPDATE swipes SET xid = pg_current_xact_id()
-        WHERE swiper = person AND target IN (
-            SELECT target FROM swipes WHERE swiper = person AND decision >= 2
-            ORDER BY target FOR NO KEY UPDATE);
+        PERFORM recheck(person);
     ELSE
         PERFORM close_match(low, high) FROM (
             SELECT low, high FROM pairs WHERE person IN (low, high) AND state = 'active'

@@ -1,6 +1,19 @@
 -- Functions of values alone, which tables and indexes may call. They are replaced in place, so
 -- one whose result is stored must go on giving the same result.
 
+-- The codes of features.vocabulary.Decision. No other SQL spells them. A super like is a like.
+CREATE OR REPLACE FUNCTION is_undone(decision smallint) RETURNS boolean LANGUAGE sql IMMUTABLE
+PARALLEL SAFE RETURN decision = 0;
+
+CREATE OR REPLACE FUNCTION is_pass(decision smallint) RETURNS boolean LANGUAGE sql IMMUTABLE
+PARALLEL SAFE RETURN decision = 1;
+
+CREATE OR REPLACE FUNCTION is_like(decision smallint) RETURNS boolean LANGUAGE sql IMMUTABLE
+PARALLEL SAFE RETURN decision >= 2;
+
+CREATE OR REPLACE FUNCTION is_super(decision smallint) RETURNS boolean LANGUAGE sql IMMUTABLE
+PARALLEL SAFE RETURN decision = 3;
+
 -- An id that reveals nothing and cannot be walked. Always 19 digits, so replies have one size.
 CREATE OR REPLACE FUNCTION random_id() RETURNS bigint LANGUAGE sql VOLATILE
 RETURN 1000000000000000000

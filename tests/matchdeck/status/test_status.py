@@ -44,13 +44,13 @@ def test_json_holds_the_embedded_stacks_passwords(servers):
     assert (found["postgres_url"], found["redis_url"]) == (servers.postgres_url, servers.redis_url)
 
 
-def test_a_large_table_is_estimated_as_it_grows_and_marked(db):
+def test_a_large_table_is_estimated_as_it_grows_and_marked(settings, db):
     swipes = """INSERT INTO swipes (swiper, target, decision)
         SELECT n, %s, mod(n, 4) FROM generate_series(1, 40000) n"""
     db.execute(swipes, [1])
     db.execute("ANALYZE swipes")
     db.execute(swipes, [2])
-    found = contents.contents(db)
+    found = contents.contents(db, settings)
     assert found["estimated"] == ["swipes"]
     assert found["counts"]["swipes"] == pytest.approx(60_000, rel=0.05)
 

@@ -65,5 +65,5 @@ def test_no_sweep_scans_a_table(world):
     with world.db.transaction():
         world.db.execute("SET LOCAL enable_seqscan = off")  # so it scans only where it must
         before = set(world.db.execute(scanned))
-        erasure.sweep(world.db, [1, 2])
+        erasure.sweep(world.db, world.settings, [1, 2])
         assert set(world.db.execute(scanned)) == before

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 import pytest
 
 from features.vocabulary import Decision
-from tests.support.swiping import reconcile, state, stored, swipe, undo
+from tests.support.swiping import reconcile, state, stored, swipe, undo, upsert
 
 WEIGHTS = {"like": 8, "super": 1, "pass": 2, "undo": 6, "block": 1, "unblock": 4, "unmatch": 1}
 
@@ -34,10 +34,13 @@ class Pair:
         elif verb == "delete":
             self.is_gone = True
         elif verb != "unmatch":
-            if self.blockers or self.is_gone:
+            if self.is_gone:
                 return 404
             if verb == "undo" and self.state != "none":
                 return 409
+            is_out_of_reach = self.blockers or self.state == "closed"
+            if is_out_of_reach and (verb != "undo" or actor not in self.revisions):
+                return 404
             if (verb == "undo") == (actor in self.decisions):
                 self.revisions[actor] = self.revisions.get(actor, 0) + 1
                 if self.decisions.pop(actor, None) is None:
@@ -96,7 +99,7 @@ def test_every_reply_and_row_is_the_models(settings, bare_api, world, db, seed):
             status = model.apply(actor, verb)
             assert reply.status_code < 500
             if verb == "unblock":  # stands for the reconciler, whose timing the model cannot know
-                world.value("SELECT make_match(%s, %s)", actor.id, other.id)
+                upsert(settings, (actor, other))
             elif verb not in ("block", "unmatch"):
                 assert reply.status_code == status
                 assert status != 200 or reply.json() | {"match_id": None} == {

@@ -3,7 +3,7 @@
 import pytest
 
 from features.vocabulary import Decision
-from serving.swipes import store
+from serving.swipes import recording
 from serving.swipes.scripts import Scripts
 from serving.swipes.swipe import Swipe
 from tests.support.swiping import (
@@ -15,13 +15,18 @@ from tests.support.swiping import (
     swipe,
     told,
     undo,
+    upsert,
     with_services,
 )
 
 MATCH = "SELECT make_match(%s, %s)"
+PATIENT = "ALTER FUNCTION lock_pairs RESET lock_timeout"
 RIVALS = {
     "block": "SELECT block(%s, %s)",
-    "undo": "SELECT refusal FROM undo_swipe(%s, %s, NULL)",
+    "undo": f"""
+        UPDATE swipes SET decision = {Decision.UNDONE}
+        FROM (VALUES (%s, %s)) undo (who, whom), admit_undo(who, whom)
+        WHERE (swiper, target) = (who, whom)""",
     "ban": "SELECT set_status(%s, 'banned'), %s::bigint",
     "deletion": "SELECT set_status(%s, 'deleted'), %s::bigint",
 }
@@ -37,49 +42,51 @@ def couple(world):
 
 
 def record(settings, *swipes):
-    with_services(settings, lambda services: store.record(services, swipes))
+    with_services(settings, lambda services: recording.record(services, swipes))
     return swipes
 
 
 @pytest.mark.parametrize("has_row", [False, True])
 @pytest.mark.parametrize("rival", RIVALS)
-def test_an_upsert_that_waited_sees_what_it_waited_for(stage, db, couple, rival, has_row):
+def test_an_upsert_that_waited_sees_what_it_waited_for(settings, stage, db, couple, rival, has_row):
+    db.execute(PATIENT)
     ann, bob = couple
     if has_row:
         db.execute("SELECT lock_pair(%s, %s)", [ann.id, bob.id])
     first = stage.hold(RIVALS[rival], ann.id, bob.id)
-    upsert = stage.waiting(MATCH, bob.id, ann.id)
+    second = stage.blocked(upsert, settings, (bob, ann))
     first.commit()
-    assert upsert.result() is None
+    assert not second.result()
     assert (state(db, ann, bob), told(db)) == ("none", [])
 
 
 @pytest.mark.parametrize("rival", ["block", "ban", "deletion"])
 def test_a_match_that_got_in_first_is_closed(stage, db, couple, rival):
     ann, bob = couple
-    upsert = stage.hold(MATCH, ann.id, bob.id)
+    first = stage.hold(MATCH, ann.id, bob.id)
     second = stage.waiting(RIVALS[rival], ann.id, bob.id)
-    upsert.commit()
+    first.commit()
     second.result()
     assert state(db, ann, bob) == "closed"
     assert told(db) == told(db, "unmatch") == sorted([ann.id, bob.id])
 
 
-def test_an_undo_that_waited_for_the_upsert_is_refused(stage, db, couple):
+def test_an_undo_that_waited_for_the_upsert_is_refused(bare_api, stage, db, couple):
     ann, bob = couple
-    upsert = stage.hold(MATCH, ann.id, bob.id)
-    second = stage.waiting(RIVALS["undo"], ann.id, bob.id)
-    upsert.commit()
-    assert second.result() == "already_matched"
+    first = stage.hold(MATCH, ann.id, bob.id)
+    second = stage.blocked(undo, bare_api, ann, bob)
+    first.commit()
+    assert second.result().json()["code"] == "already_matched"
     assert stored(db, ann, bob) == (Decision.LIKE, 1)
 
 
-def test_two_upserts_make_one_match(stage, world, db, couple):
+def test_two_upserts_make_one_match(settings, stage, world, db, couple):
+    db.execute(PATIENT)
     ann, bob = couple
     first = stage.hold(MATCH, ann.id, bob.id)
-    second = stage.waiting(MATCH, bob.id, ann.id)
+    second = stage.blocked(upsert, settings, (bob, ann))
     first.commit()
-    assert second.result() == world.value("SELECT match_id FROM pairs")
+    assert second.result() == {world.value("SELECT match_id FROM pairs")}
     assert told(db) == sorted([ann.id, bob.id])
 
 
@@ -150,12 +157,12 @@ def test_an_undo_may_arrive_before_its_swipe_or_after_the_next(bare_api, world):
     assert undo(bare_api, ann, cat, 20).json()["decision"] == "like"
 
 
-def test_a_new_swipe_after_an_undo_is_kept_and_seen_by_the_cursor(settings, db, couple):
+def test_a_new_swipe_after_an_undo_is_kept_and_seen_by_the_cursor(settings, world, db, couple):
     ann, bob = couple
-    db.execute("SELECT undo_swipe(%s, %s, 20)", [ann.id, bob.id])
+    world.undo(ann, bob, 20)
     reconcile(settings)
     late, new = record(settings, Swipe(ann.id, bob.id, 2, 10), Swipe(ann.id, bob.id, 3, 30))
-    assert (late.decision, new.decision, state(db, ann, bob)) == (0, 3, "none")
+    assert (late.standing, new.standing, state(db, ann, bob)) == (0, 3, "none")
     reconcile(settings)
     assert state(db, ann, bob) == "active"
 
@@ -165,7 +172,7 @@ def test_a_swipe_that_waited_for_its_rival_reports_the_rivals_decision(settings,
     first = stage.hold_swipe(ann, bob, Decision.PASS)
     second = stage.blocked(record, settings, Swipe(ann.id, bob.id, 2, None))
     first.commit()
-    assert second.result()[0].decision == Decision.PASS
+    assert second.result()[0].standing == Decision.PASS
 
 
 @pytest.mark.parametrize("over_tombstones", [False, True])
@@ -184,21 +191,20 @@ def test_groups_in_opposite_orders_do_not_deadlock(settings, stage, world, over_
         for decision, order in ((2, people), (3, people[::-1]))
     ]
     middle.rollback()
-    assert {swipe.decision for group in groups for swipe in group.result()} == {2}
+    assert {swipe.standing for group in groups for swipe in group.result()} == {2}
 
 
-def test_upserts_in_opposite_orders_do_not_deadlock(stage, world, db):
-    db.execute("ALTER FUNCTION make_matches RESET lock_timeout")
+def test_upserts_in_opposite_orders_do_not_deadlock(settings, stage, world, db):
+    db.execute(PATIENT)
     ann, *people = (world.person() for _ in range(4))
     for person in people:
         world.swipe(ann, person)
         world.swipe(person, ann)
-    ids = sorted(person.id for person in people)
-    middle = stage.hold("SELECT lock_pair(%s, %s)", ann.id, ids[1])
-    query = "SELECT count(match_id) FROM make_matches(%s, %s)"
-    groups = [stage.waiting(query, [ann.id] * 3, order) for order in (ids, ids[::-1])]
+    pairs = [(ann, person) for person in sorted(people, key=lambda person: person.id)]
+    middle = stage.hold("SELECT lock_pair(%s, %s)", ann.id, pairs[1][1].id)
+    groups = [stage.blocked(upsert, settings, *order) for order in (pairs, pairs[::-1])]
     middle.rollback()
-    assert [group.result() for group in groups] == [3, 3]
+    assert [len(group.result()) for group in groups] == [3, 3]
     assert len(told(db)) == 6
 
 
@@ -206,7 +212,7 @@ def test_bad_swipes_and_duplicates_spoil_no_group(settings, world, db):
     ann, bob, banned = world.person(), world.person(), world.person(status="banned")
     rows = [(ann, banned, 2), (ann, bob, 1), (banned, ann, 2), (ann, bob, 2), (bob, bob, 2)]
     swipes = record(settings, *(Swipe(a.id, b.id, decision, None) for a, b, decision in rows))
-    assert [swipe.refusal or swipe.decision for swipe in swipes] == [
+    assert [swipe.refusal or swipe.standing for swipe in swipes] == [
         *("not_found", 1, "inactive", 1, "not_found")
     ]
     assert db.execute("SELECT swiper, target FROM swipes").fetchall() == [(ann.id, bob.id)]

@@ -1,4 +1,4 @@
-from serving.swipes import reconciler
+from infra.store import matching
 from serving.swipes.reconciler import IMPORTED, LIVE
 from tests.support.api import serve
 from tests.support.swiping import reconcile, state, told
@@ -34,7 +34,7 @@ def test_live_likes_do_not_wait_for_imported_ones(settings, world, db):
 
 
 def test_a_window_is_worked_through_in_pieces(settings, world, db, monkeypatch):
-    monkeypatch.setattr(reconciler, "PAIRS_PER_TRANSACTION", 3)
+    monkeypatch.setattr(matching, "PAIRS_PER_TRANSACTION", 3)
     people = [person.id for _ in range(7) for person in like_each_other(world)]
     reconcile(settings)
     assert told(db) == sorted(people)

@@ -1,0 +1,1 @@
+"""Swipes in Postgres. Its stored functions are in `infra/schema/functions/swipe_store.sql`."""

@@ -1,0 +1,93 @@
+"""Which of a person's decisions on one card stands. Every store applies this rule, and no other.
+
+The first swipe stands until it is undone. Requests are retried and overtake each other, so a swipe
+and an undo are ordered by the phone's clock, for as long as that clock can be believed.
+"""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from features.vocabulary import DAY, Decision
+
+AHEAD_MS = 60_000  # a phone's clock that is further ahead than this is wrong
+BEHIND_MS = 30 * DAY * 1000  # no undo is on its way for this long
+
+NO_ORIGIN = (None,) * 6
+
+
+@dataclass(slots=True)
+class Action:
+    """A swipe or, with `Decision.UNDONE`, an undo."""
+
+    swiper: int
+    target: int
+    decision: int
+    client_time: int | None = None  # ms by the phone's clock; none counts as the newest
+    origin: tuple[Any, ...] = NO_ORIGIN  # infra.store.served.Served
+    distance_km: int | None = None  # between the two at this moment
+    imported: bool = False
+
+
+class Standing(NamedTuple):
+    """What a person's actions on one card have come to."""
+
+    decision: int
+    swiped_at: datetime  # when `decision` was set, by our clock
+    client_time: int = 0  # the latest that said the same; 0 if none had a time
+    replaced_time: int | None = None  # the `client_time` of the decision before this one
+    revision: int = 1  # rises whenever `decision` changes, and only then
+    imported: bool = False
+    distance_km: int | None = None
+
+    @property
+    def is_like(self) -> bool:
+        return self.decision >= Decision.LIKE
+
+
+def after(standing: Standing | None, action: Action, at: datetime) -> Standing | None:
+    """What stands once the action has arrived. An imported action has its own time as `at`."""
+    if standing is None:
+        if action.decision == Decision.UNDONE and action.client_time is None:
+            return None  # there is nothing to undo, and no time for a late swipe to lose to
+        time = action.client_time or 0
+        return Standing(action.decision, at, time, None, 1, action.imported, action.distance_km)
+    if action.imported:  # history is corrected only by later history
+        if not standing.imported or at <= standing.swiped_at:
+            return standing
+        revision = standing.revision + (action.decision != standing.decision)
+        return standing._replace(decision=action.decision, swiped_at=at, revision=revision)
+    if not _is_newer(action, standing, at):
+        return standing
+    if action.decision == standing.decision:  # what came between them may still be on its way
+        return standing._replace(client_time=action.client_time or standing.client_time)
+    if Decision.UNDONE not in (action.decision, standing.decision):
+        return standing
+    return Standing(
+        action.decision,
+        at,
+        client_time=action.client_time or _just_after(standing),
+        replaced_time=standing.client_time or None,
+        revision=standing.revision + 1,
+        distance_km=action.distance_km,
+    )
+
+
+def _is_newer(action: Action, standing: Standing, at: datetime) -> bool:
+    time, now = action.client_time, at.timestamp() * 1000
+    if time is None:
+        return True
+    if time == standing.replaced_time and time != standing.client_time:
+        return False  # a retry of what was replaced, whatever the clocks say
+    lead = standing.client_time - time
+    if standing.client_time > now + AHEAD_MS and abs(time - now) < lead:
+        return True  # the clock was ahead, and has been put right
+    if action.decision == Decision.UNDONE:
+        return lead <= 0 or lead > BEHIND_MS  # a tie goes to the undo
+    return lead < 0
+
+
+def _just_after(standing: Standing) -> int:
+    """A time for an action that has none, at which a retry of the one before loses to it."""
+    is_undone = standing.decision == Decision.UNDONE
+    return standing.client_time and standing.client_time + is_undone

@@ -1,0 +1,45 @@
+"""Recording swipes and undos: Postgres admits them, and holds its locks until they are stored."""
+
+from collections.abc import Sequence
+
+from infra.store import arrays
+from infra.store.postgres import fetch, load_queries
+from serving.core.services import Services
+from serving.swipes.swipe import UNDO, Swipe
+
+SQL = load_queries(__file__)
+
+
+async def record(services: Services, swipes: Sequence[Swipe]) -> None:
+    """Commit the swipes, and note on each what became of it."""
+    pairs = arrays.columns((swipe.swiper, swipe.target) for swipe in swipes)
+    async with services.transaction() as db:
+        ((at, active, distances),) = await fetch(db, SQL["admit_swipes"], *pairs)
+        active = set(active)
+        for swipe, distance in zip(swipes, distances, strict=True):
+            swipe.distance_km = distance
+            if distance is None:
+                swipe.refusal = "not_found" if swipe.swiper in active else "inactive"
+        admitted = [swipe for swipe in swipes if not swipe.refusal]
+        results = await services.swipes.on(db).add(admitted, at)
+    for swipe, added in zip(admitted, results, strict=True):
+        swipe.note(added)
+
+
+async def undo(services: Services, action: Swipe) -> None:
+    """It takes effect unless the two have matched, even while the other is out of reach."""
+    async with services.transaction() as db:
+        admission = await fetch(db, SQL["admit_undo"], action.swiper, action.target)
+        if not admission:
+            action.refusal = "not_found"
+            return
+        ((at, has_matched, is_in_reach),) = admission
+        if has_matched:
+            action.refusal = "already_matched"
+            return
+        (added,) = await services.swipes.on(db).add([action], at)
+    action.note(added)
+    before = added.before
+    has_swiped = before is not None and (before.decision != UNDO or before.revision > 1)
+    if not is_in_reach and not has_swiped:  # as for someone who does not exist
+        action.refusal = "not_found"
