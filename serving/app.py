@@ -2,15 +2,17 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from typing import Any
 
 from fastapi import FastAPI
+from fastapi.middleware.cors import CORSMiddleware
+from fastapi_offline import FastAPIOffline
 
 from infra.settings import Settings
-from serving import health
+from serving import health, openapi
+from serving.auth.throttle import Throttle
 from serving.core.domain import running
 from serving.core.edge import Edge
-from serving.core.problems import declare_problems, handle_problems
+from serving.core.problems import handle_problems
 from serving.core.services import open_services
 from serving.domains import DOMAINS
 
@@ -18,26 +20,48 @@ PREFIX = "/api/v1"
 UPLOADS = ("/profile/photos",)  # the only routes that take a large body
 
 
-class Api(FastAPI):
-    def openapi(self) -> dict[str, Any]:
-        return declare_problems(super().openapi())
-
-
 def create_app(settings: Settings, *, api: bool = True, worker: bool = True) -> FastAPI:
     """`settings` must hold both store URLs. Without `api`, only the health routes are served."""
-    loops = [loop for domain in DOMAINS for loop in domain.api_loops if api]
-    loops += [loop for domain in DOMAINS for loop in domain.worker_loops if worker]
+    api_loops = [loop for domain in DOMAINS for loop in domain.api_loops if api]
+    worker_loops = [loop for domain in DOMAINS for loop in domain.worker_loops if worker]
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
-        async with open_services(settings) as services, running(loops, services):
+        async with (
+            open_services(settings, is_timed=True) as services,
+            running(api_loops, services),
+            running(worker_loops, services, is_background=True),
+        ):
             app.state.services = services
             yield
 
-    app = Api(title="Matchdeck", version="1", lifespan=lifespan, redoc_url=None)
-    app.add_middleware(Edge, prefix=PREFIX, uploads=UPLOADS)
+    app = FastAPIOffline(
+        title="Matchdeck",
+        version="1",
+        lifespan=lifespan,
+        redoc_url=None,
+        generate_unique_id_function=lambda route: route.name,
+        swagger_ui_parameters={"validatorUrl": None},
+    )
+    _add_middleware(app, settings)
     handle_problems(app)
-    app.include_router(health.router)
     for router in (router for domain in DOMAINS for router in domain.routers if api):
         app.include_router(router, prefix=PREFIX)
+    app.include_router(health.router)
+    openapi.complete(app)
     return app
+
+
+def _add_middleware(app: FastAPI, settings: Settings) -> None:
+    """From the inside out: a page can read every refusal, and every refusal has a request id."""
+    app.add_middleware(Throttle, prefix=PREFIX)
+    app.add_middleware(Edge, prefix=PREFIX, uploads=UPLOADS)
+    if settings.cors_origins:
+        app.add_middleware(
+            CORSMiddleware,
+            allow_origins=settings.cors_origins,
+            allow_methods=["*"],
+            allow_headers=["*"],
+            expose_headers=["Retry-After", "X-Request-Id"],
+            max_age=7200,
+        )

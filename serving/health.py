@@ -1,6 +1,7 @@
 """The routes for load balancers and for Prometheus."""
 
 import asyncio
+import logging
 from contextlib import suppress
 from typing import Literal
 
@@ -9,10 +10,14 @@ from fastapi import APIRouter, Response
 from prometheus_client import CONTENT_TYPE_LATEST
 from pydantic import BaseModel
 
+from infra.store.fitness import redis_fault_async
 from infra.store.redis import REDIS_FAILURES
 from serving.core.metrics import exposition
+from serving.core.seldom import Seldom
 from serving.core.services import App
 from serving.domains import DOMAINS
+
+seldom = Seldom(logging.getLogger(__name__))
 
 router = APIRouter(tags=["health"])
 
@@ -21,9 +26,10 @@ class Alive(BaseModel):
     status: Literal["ok"] = "ok"
 
 
-class Ready(Alive):
+class Ready(BaseModel):
+    status: Literal["ok", "degraded"] = "ok"
     postgres: Literal["up"] = "up"
-    redis: Literal["up", "down"]
+    redis: Literal["up", "down", "unfit"]
 
 
 @router.get("/healthz")
@@ -34,12 +40,16 @@ async def alive() -> Alive:
 
 @router.get("/readyz")
 async def ready(app: App) -> Ready:
-    """200 while Postgres answers, or else 503. The API works without Redis."""
+    """200 while Postgres answers, or else 503. The API works without Redis, whether
+    that is down, or unfit: it answers, but refuses our work. The log then says what to do."""
     await app.fetch("SELECT 1")
     try:
         await app.redis.client.ping()
     except REDIS_FAILURES:
         return Ready(redis="down")
+    if fault := await redis_fault_async(app.redis.client):
+        seldom.warning("%s", fault.advice)
+        return Ready(status="degraded", redis="unfit")
     return Ready(redis="up")
 
 

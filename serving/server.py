@@ -4,6 +4,7 @@ import gc
 import os
 import resource
 import socket
+import sys
 import tempfile
 from collections.abc import Callable
 from contextlib import suppress
@@ -37,6 +38,8 @@ UVICORN_OPTIONS: dict[str, Any] = {
 
 # At the collector's default of 700, requests in flight would be scanned again and again.
 YOUNG_OBJECTS = 20_000
+
+UNREAD_SECONDS = 20  # a client that takes none of what waits for it is cut off after this
 
 Extension = Callable[[FastAPI], None]
 
@@ -84,12 +87,16 @@ def _build(settings: Settings, api: bool, worker: bool, extend: Extension | None
 def _listen(host: str, port: int, backlog: int) -> socket.socket:
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        return socket.create_server((host, port), family=family, backlog=backlog)
+        listener = socket.create_server((host, port), family=family, backlog=backlog)
     except OSError as error:
         cause = str(error.strerror).partition(" (")[0]
         raise MatchdeckError(
             f"Cannot listen on {host}:{port} ({cause}). Choose another --host or --port."
         ) from error
+    # Closing a connection waits until its last bytes are sent, which is never if nobody reads.
+    if sys.platform == "linux":
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, UNREAD_SECONDS * 1000)
+    return listener
 
 
 def _allow_many_sockets() -> None:

@@ -25,14 +25,15 @@ class PeopleSettings(Group):
     """Your identity provider, exactly as its tokens spell `iss`."""
 
     oidc_audience: str | None = None
-    """The `aud` of your app's tokens; separate several with commas. Needed with an issuer."""
+    """The `aud` of your app's tokens, or their `azp` if they have none. Separate several with
+    commas. Needed with an issuer."""
 
     oidc_jwks_url: str | None = Field(default=None, pattern=SECURE_URL)
     """Where the provider's keys are. Without it, the issuer's discovery document is asked."""
 
     oidc_admin_claim: str = "admin"
     """The claim that makes an admin: a name whose value is `true`, or `name=value`, such as
-    `cognito:groups=moderators`. It must be one that people cannot set for themselves."""
+    `realm_access.roles=admin`. It must be one that people cannot set for themselves."""
 
     photo_store_url: str | None = Field(default=None, pattern=r"^s3://\S+$")
     """A private bucket for photos, as `s3://bucket/prefix`, reached with the standard `AWS_*`

@@ -1,6 +1,8 @@
 """From a bearer token to a subject, and from a subject to a person."""
 
+import logging
 import time
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,10 +11,14 @@ from cachetools import TTLCache
 
 from infra.store.postgres import AsyncConnection, load_queries
 from serving.auth import tokens
+from serving.auth.claims import satisfies
 from serving.auth.provider import Provider
 from serving.core.problems import Problem
+from serving.core.seldom import Seldom
 from serving.core.services import Services
 from serving.profiles.rules import is_subject
+
+log = logging.getLogger(__name__)
 
 SQL = load_queries(__file__)
 MAX_TOKEN_LENGTH = 8192
@@ -48,10 +54,16 @@ class Identity:
     person: int | None = None  # their id when it was last looked up; says nothing of their status
 
 
+def bearer_token(headers: Mapping[str, str]) -> str:
+    scheme, _, token = headers.get("authorization", "").partition(" ")
+    return token.strip() if scheme.lower() == "bearer" else ""
+
+
 class Authenticator:
     def __init__(self, services: Services) -> None:
         settings = services.settings
         self._services = services
+        self._seldom = Seldom(log)
         self._key = tokens.signing_key(settings)
         self._verified: TTLCache[str, Identity] = TTLCache(MAX_REMEMBERED, REMEMBERED_S)
         self._provider = Provider(settings, self._verified.clear) if settings.oidc_issuer else None
@@ -61,7 +73,7 @@ class Authenticator:
         if (identity := self._verified.get(token)) is None:
             identity = self._verified[token] = await self._verify(token)
         if identity.expires_at <= time.time():
-            raise Unauthenticated
+            raise self._refusal("it has expired")
         return identity
 
     async def person(self, identity: Identity, *, even_if_banned: bool = False) -> int:
@@ -82,21 +94,26 @@ class Authenticator:
 
     async def _verify(self, token: str) -> Identity:
         if len(token) > MAX_TOKEN_LENGTH or not token.isascii():
-            raise Unauthenticated
+            raise self._refusal("it is too long, or not ASCII")
         try:
             claims, admin = await self._decode(token)
-        except jwt.InvalidTokenError:
-            raise Unauthenticated from None
+        except jwt.PyJWTError as error:
+            raise self._refusal(f"{type(error).__name__}: {error}") from None
         if not is_subject(claims["sub"]):
-            raise Unauthenticated
+            raise self._refusal("its sub cannot be a subject")
         return Identity(claims["sub"], admin, float(claims["exp"]))
+
+    def _refusal(self, reason: str) -> Unauthenticated:
+        """The reason is for the operator alone."""
+        self._seldom.warning("Refused a token: %.200s", reason)
+        return Unauthenticated()
 
     async def _decode(self, token: str) -> tuple[dict[str, Any], bool]:
         """The header only picks the verifier. Each has its own keys and its own algorithms."""
         header = jwt.get_unverified_header(token)
         if self._provider and header.get("alg") != tokens.ALGORITHM:
-            claims = await self._provider.verify(token, header.get("kid"))
-            return claims, self._provider.is_admin(claims)
+            claims = await self._provider.verify(token, header)
+            return claims, satisfies(claims, self._services.settings.oidc_admin_claim)
         claims = tokens.verify(token, self._key)
         return claims, claims.get("admin") is True
 

@@ -6,7 +6,7 @@ from fastapi import Depends
 from fastapi.requests import HTTPConnection
 from fastapi.security import HTTPBearer
 
-from serving.auth.authenticator import Authenticator, Identity, Unauthenticated
+from serving.auth.authenticator import Authenticator, Identity, Unauthenticated, bearer_token
 from serving.core.problems import Problem
 from serving.core.services import App
 
@@ -21,10 +21,11 @@ class _Bearer(HTTPBearer):
     """One dependency with none below it: FastAPI spends time on each, and swipes feel that."""
 
     async def __call__(self, connection: HTTPConnection) -> Identity:  # type: ignore[override]
-        scheme, _, token = connection.headers.get("authorization", "").partition(" ")
-        if scheme.lower() != "bearer":
-            raise Unauthenticated
-        return await connection.app.state.services.shared(Authenticator).identify(token.strip())
+        if identity := connection.scope.get("identity"):  # the throttle has found it already
+            return identity
+        if token := bearer_token(connection.headers):
+            return await connection.app.state.services.shared(Authenticator).identify(token)
+        raise Unauthenticated
 
 
 Caller = Annotated[Identity, Depends(_Bearer(bearerFormat="JWT", scheme_name="HTTPBearer"))]

@@ -13,15 +13,21 @@ import jwt
 
 from infra.settings import Settings
 from infra.settings.people import SECURE_URL
+from serving.auth.claims import check_audience
 from serving.core.problems import Unavailable
 
 log = logging.getLogger(__name__)
 
 # No HS256: with it, a published key could be used as a shared secret.
-ALGORITHMS = ("RS256", "RS384", "RS512", "PS256", "PS384", "PS512", "ES256", "ES384", "EdDSA")
+ALGORITHMS = (
+    *(kind + bits for kind in ("RS", "PS", "ES") for bits in ("256", "384", "512")),
+    "EdDSA",
+)
 KEYS_LAST_S = 600
 FETCHES_APART_S = 5  # however many tokens name keys that do not exist
 CLOCK_SKEW_S = 60  # for `iat` and `nbf`; the authenticator checks expiry exactly
+
+Jwk = dict[str, Any]
 
 
 class Provider:
@@ -29,30 +35,29 @@ class Provider:
         """`on_withdrawal` is called when a key is no longer published."""
         self._settings = settings
         self._on_withdrawal = on_withdrawal
-        self._keys: dict[str | None, jwt.PyJWK] = {}
+        self._audiences = [name.strip() for name in str(settings.oidc_audience).split(",")]
+        self._keys: dict[str | None, Jwk] = {}
         self._fetched_at = self._tried_at = -math.inf
         self._fetching = asyncio.Lock()
 
-    async def verify(self, token: str, key_id: str | None) -> dict[str, Any]:
-        """The token's claims. Raises `jwt.InvalidTokenError` if it is not good."""
-        return jwt.decode(
+    async def verify(self, token: str, header: dict[str, Any]) -> dict[str, Any]:
+        """The token's claims. Raises `jwt.PyJWTError` if it is not good."""
+        if header.get("alg") not in ALGORITHMS:
+            raise jwt.InvalidAlgorithmError("its algorithm is not one that we accept")
+        published = await self._key(header.get("kid"))
+        # A key that names no algorithm serves for any of its own type.
+        claims = jwt.decode(
             token,
-            await self._key(key_id),
+            jwt.PyJWK(published, published.get("alg") or header["alg"]),
             ALGORITHMS,
             issuer=self._settings.oidc_issuer,
-            audience=[name.strip() for name in str(self._settings.oidc_audience).split(",")],
             leeway=CLOCK_SKEW_S,
-            options={"require": ["exp", "sub"]},
+            options={"require": ["exp", "sub"], "verify_aud": False},
         )
+        check_audience(claims, self._audiences)
+        return claims
 
-    def is_admin(self, claims: dict[str, Any]) -> bool:
-        name, _, wanted = self._settings.oidc_admin_claim.partition("=")
-        value = claims.get(name)
-        if not wanted:
-            return value is True
-        return wanted in (value if isinstance(value, list) else [value])
-
-    async def _key(self, key_id: str | None) -> jwt.PyJWK:
+    async def _key(self, key_id: str | None) -> Jwk:
         are_old = time.monotonic() - self._fetched_at > KEYS_LAST_S
         if key_id not in self._keys or (are_old and not self._fetching.locked()):
             await self._refresh()
@@ -60,7 +65,7 @@ class Provider:
             return self._keys[key_id]
         if self._fetched_at < self._tried_at:  # it may be a good token: a 401 would sign them out
             raise Unavailable(retry_after=FETCHES_APART_S)
-        raise jwt.InvalidTokenError
+        raise jwt.InvalidTokenError("the provider publishes no key with its kid")
 
     async def _refresh(self) -> None:
         """While the provider is down, the keys that we have go on working."""
@@ -73,17 +78,19 @@ class Provider:
                 log.warning("Cannot fetch the identity provider's keys: %r", error)
                 self._tried_at = time.monotonic()
                 return
-            if self._keys.keys() - keys.keys():
+            if any(key not in keys.values() for key in self._keys.values()):
                 self._on_withdrawal()
             self._keys = keys
             self._fetched_at = self._tried_at = time.monotonic()
 
-    async def _fetch(self) -> dict[str | None, jwt.PyJWK]:
+    async def _fetch(self) -> dict[str | None, Jwk]:
         async with httpx.AsyncClient(timeout=3) as client:
             url = self._settings.oidc_jwks_url or await self._discover(client)
             published = (await client.get(url)).raise_for_status().json()["keys"]
-        keys = jwt.PyJWKSet(published).keys
-        return {key.key_id: key for key in keys if key.public_key_use in (None, "sig")}
+        jwt.PyJWKSet(published)  # raises unless it holds a key that we can use
+        signing = [key for key in published if key.get("use") in (None, "sig")]
+        only = {None: signing[0]} if len(signing) == 1 else {}  # then a token need not name it
+        return only | {key.get("kid"): key for key in signing}
 
     async def _discover(self, client: httpx.AsyncClient) -> str:
         url = f"{str(self._settings.oidc_issuer).rstrip('/')}/.well-known/openid-configuration"

@@ -11,6 +11,7 @@ import psycopg
 from fastapi import APIRouter
 
 from infra.store.redis import REDIS_FAILURES
+from serving.core.pool import IS_BACKGROUND
 from serving.core.services import Services
 
 log = logging.getLogger(__name__)
@@ -28,8 +29,10 @@ class Domain:
 
 
 @asynccontextmanager
-async def running(loops: Iterable[Loop], services: Services) -> AsyncIterator[None]:
-    tasks = [asyncio.create_task(_supervise(loop, services)) for loop in loops]
+async def running(
+    loops: Iterable[Loop], services: Services, *, is_background: bool = False
+) -> AsyncIterator[None]:
+    tasks = [asyncio.create_task(_supervise(loop, services, is_background)) for loop in loops]
     try:
         yield
     finally:
@@ -38,7 +41,8 @@ async def running(loops: Iterable[Loop], services: Services) -> AsyncIterator[No
             await asyncio.wait(tasks, timeout=0.1)
 
 
-async def _supervise(loop: Loop, services: Services) -> None:
+async def _supervise(loop: Loop, services: Services, is_background: bool) -> None:
+    IS_BACKGROUND.set(is_background)
     while True:
         try:
             return await loop(services)

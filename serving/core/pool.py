@@ -1,15 +1,39 @@
-"""A pool of Postgres connections that fails quickly in an outage and recovers by itself."""
+"""A pool of Postgres connections that no caller or statement can hold.
 
+It fails quickly in an outage, and recovers by itself.
+"""
+
+import asyncio
+import logging
 import select
-from typing import Any
+from collections.abc import Hashable
+from contextvars import ContextVar
+from dataclasses import dataclass
+from typing import Any, Self
 
+import psycopg
 from psycopg_pool import AsyncConnectionPool
 
 from infra.settings import Settings
 from infra.store.postgres import AsyncConnection, connection_options
+from serving.core.turns import Turns
+
+log = logging.getLogger(__name__)
 
 # Seconds to wait for a connection: as a rule, and after one was lost.
 PATIENT, WARY = 2.0, 0.5
+
+
+@dataclass(slots=True)
+class Borrower:
+    """One request. Its connections count as one, or two nested ones could wait for each other."""
+
+    caller: Hashable
+    connections: int = 0
+
+
+BORROWER = ContextVar[Borrower | None]("borrower", default=None)
+IS_BACKGROUND = ContextVar("is_background", default=False)  # then statements take what they need
 
 
 def serving_options(settings: Settings) -> dict[str, Any]:
@@ -19,10 +43,12 @@ def serving_options(settings: Settings) -> dict[str, Any]:
 
 
 class Pool(AsyncConnectionPool[AsyncConnection]):
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, *, is_timed: bool = False) -> None:
+        seconds = settings.statement_timeout.total_seconds()
+        timing = {"cursor_factory": _timed_cursor(seconds)} if is_timed else {}
         super().__init__(
             settings.postgres_url,
-            kwargs=serving_options(settings),
+            kwargs=serving_options(settings) | timing,
             min_size=2,
             max_size=settings.postgres_pool_size,
             timeout=PATIENT,
@@ -31,18 +57,58 @@ class Pool(AsyncConnectionPool[AsyncConnection]):
             reconnect_timeout=WARY / 2,
             open=False,
         )
+        self._turns = Turns(max(1, settings.postgres_pool_size // 3), seconds)
+        self._borrowers: dict[AsyncConnection, Borrower | None] = {}
 
     async def getconn(self, timeout: float | None = None) -> AsyncConnection:
-        while _was_dropped(db := await super().getconn(timeout)):
-            await db.close()
-            await self.putconn(db)
+        await self._start_loan(borrower := BORROWER.get())
+        try:
+            while _was_dropped(db := await super().getconn(timeout)):
+                await db.close()
+                await self.putconn(db)
+        except BaseException:
+            self._end_loan(borrower)
+            raise
+        self._borrowers[db] = borrower
         self.timeout = PATIENT
         return db
 
     async def putconn(self, conn: AsyncConnection) -> None:
+        self._end_loan(self._borrowers.pop(conn, None))
         if conn.closed:
             self.timeout = WARY
         await super().putconn(conn)
+
+    async def _start_loan(self, borrower: Borrower | None) -> None:
+        if borrower is None:
+            return
+        if not borrower.connections:
+            await self._turns.take(borrower.caller)
+            if borrower.connections:  # another task of the request got its turn meanwhile
+                self._turns.give_back(borrower.caller)
+        borrower.connections += 1
+
+    def _end_loan(self, borrower: Borrower | None) -> None:
+        if borrower:
+            borrower.connections -= 1
+            if not borrower.connections:
+                self._turns.give_back(borrower.caller)
+
+
+def _timed_cursor(seconds: float) -> type[psycopg.AsyncCursor[Any]]:
+    """Postgres's own `statement_timeout` belongs to a session, which PgBouncer shares among its
+    clients. So the clock is ours, and psycopg has the server cancel what runs past it."""
+
+    class TimedCursor(psycopg.AsyncCursor[Any]):
+        async def execute(self, query: Any, *arguments: Any, **options: Any) -> Self:
+            try:
+                async with asyncio.timeout(None if IS_BACKGROUND.get() else seconds):
+                    return await super().execute(query, *arguments, **options)
+            except TimeoutError:
+                log.warning("Cancelled a statement after %s s: %.200s", seconds, query)
+                raise psycopg.errors.QueryCanceled from None
+
+    return TimedCursor
 
 
 def _was_dropped(db: AsyncConnection) -> bool:

@@ -18,10 +18,11 @@ T = TypeVar("T")
 
 
 class Services:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, *, is_timed: bool = False) -> None:
+        """With `is_timed`, statements outside the worker's loops have a timeout."""
         self.settings = settings
         self.redis = OptionalRedis(settings)
-        self.pool = Pool(settings)
+        self.pool = Pool(settings, is_timed=is_timed)
         self.swipes = swipe_store(settings, self.pool.connection)
         self._shared: dict[Callable[[Services], Any], Any] = {}
 
@@ -48,8 +49,8 @@ class Services:
 
 
 @asynccontextmanager
-async def open_services(settings: Settings) -> AsyncIterator[Services]:
-    services = Services(settings)
+async def open_services(settings: Settings, *, is_timed: bool = False) -> AsyncIterator[Services]:
+    services = Services(settings, is_timed=is_timed)
     await services.pool.open()
     try:
         yield services

@@ -7,18 +7,19 @@ from uuid import uuid4
 
 import psycopg
 from fastapi import WebSocket, WebSocketDisconnect
-from fastapi.security.utils import get_authorization_scheme_param
 from prometheus_client import Counter
 from pydantic import BaseModel, ValidationError
 
 from infra.store.postgres import load_queries
-from serving.auth.authenticator import Authenticator
+from serving.auth.authenticator import Authenticator, bearer_token
+from serving.auth.throttle import Allowances
 from serving.core.fields import Id
 from serving.core.problems import Problem, Unavailable
 from serving.core.services import Services
-from serving.events.frames import READY, frame, publish
+from serving.events.frames import READY, publish
 from serving.events.hub import Hub
 from serving.events.listener import Close, Listener
+from serving.events.schemas import TypingEvent
 
 SQL = load_queries(__file__)
 CLOSES = Counter("matchdeck_sockets_closed", "Sockets that the server closed.", ["reason"])
@@ -38,8 +39,8 @@ class ClientFrame(BaseModel):
 
 async def serve_socket(services: Services, socket: WebSocket) -> None:
     with suppress(WebSocketDisconnect):
-        if header := socket.headers.get("authorization"):
-            why = await _serve_with_header(services, socket, header)
+        if "authorization" in socket.headers:
+            why = await _serve_with_header(services, socket)
         else:
             why = await _serve_with_hello(services, socket)
         if why:
@@ -49,11 +50,10 @@ async def serve_socket(services: Services, socket: WebSocket) -> None:
                 await asyncio.wait_for(socket.close(why, why.name), CLOSE_SECONDS)
 
 
-async def _serve_with_header(services: Services, socket: WebSocket, header: str) -> Close | None:
+async def _serve_with_header(services: Services, socket: WebSocket) -> Close | None:
     """The handshake stands in for the first `ready`, unless Redis is slow to confirm it."""
-    scheme, token = get_authorization_scheme_param(header)
     try:
-        person, expires_at = await _sign_in(services, token if scheme.lower() == "bearer" else "")
+        person, expires_at = await _sign_in(services, bearer_token(socket.headers))
     except Problem as problem:
         await socket.send_denial_response(problem.response())
         return None
@@ -83,6 +83,7 @@ async def _serve_with_hello(services: Services, socket: WebSocket) -> Close | No
 async def _sign_in(services: Services, token: str) -> tuple[int, float]:
     authenticator = services.shared(Authenticator)
     identity = await authenticator.identify(token)
+    services.shared(Allowances).admit(identity.subject, "events")
     try:
         return await authenticator.person(identity), identity.expires_at
     except psycopg.OperationalError:
@@ -145,4 +146,4 @@ async def _pass_on_typing(services: Services, person: int, match_id: int) -> Non
     """Typing is stale within seconds, so it is neither stored nor retried."""
     with suppress(psycopg.OperationalError):
         if row := await services.fetch_one(SQL["other"], person=person, match_id=match_id):
-            await publish(services, [(row.other, frame("typing", uuid4(), match_id))])
+            await publish(services, [(row.other, TypingEvent(uuid4(), str(match_id)))])

@@ -10,7 +10,8 @@ from prometheus_client import Counter
 
 from infra.store.postgres import load_queries
 from serving.core.services import Services
-from serving.events.frames import frame, publish
+from serving.events.frames import publish
+from serving.events.schemas import Event, MatchEvent, MessageEvent, ReadEvent, UnmatchEvent
 from serving.notifications.polling import batches
 from serving.notifications.providers import configured
 
@@ -31,30 +32,24 @@ async def relay(services: Services) -> None:
         await services.fetch(SQL[outcome], events=[event.event_id for event in events])
 
 
-def _frames(event: Any) -> Iterator[tuple[int, bytes]]:
+def _frames(row: Any) -> Iterator[tuple[int, Event]]:
     """A message or a read goes to its author too, for the sake of their other devices."""
-    make = partial(frame, event.type, event.event_id, event.match_id)
-    if event.type == "unmatch":
-        yield event.recipient, make()
-    elif event.other is None:  # the match has closed since
+    head, other = (row.event_id, str(row.match_id)), str(row.other)
+    if row.type == "unmatch":
+        yield row.recipient, UnmatchEvent(*head)
+    elif row.other is None:  # the match has closed since
         return
-    elif event.type == "match":
-        yield event.recipient, make(user_id=str(event.other))
+    elif row.type == "match":
+        yield row.recipient, MatchEvent(*head, other)
     else:
-        data = make(seq=event.seq, **_details(event))
-        yield from ((event.recipient, data), (event.other, data))
-
-
-def _details(event: Any) -> dict[str, Any]:
-    if event.type == "read":
-        return {"reader_id": str(event.other)}
-    return {
-        "sender_id": str(event.other),
-        "text": event.text,
-        "sent_at": event.sent_at,
-        "client_msg_id": event.client_msg_id,
-        "status": "delivered",
-    }
+        event = (
+            ReadEvent(*head, row.seq, other)
+            if row.type == "read"
+            else MessageEvent(
+                *head, row.seq, other, row.text, row.sent_at, row.client_msg_id, "delivered"
+            )
+        )
+        yield from ((row.recipient, event), (row.other, event))
 
 
 async def prune(services: Services) -> None:

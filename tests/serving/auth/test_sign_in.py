@@ -15,6 +15,7 @@ from typer.testing import CliRunner
 from infra.settings import Settings
 from matchdeck.cli.main import app
 from serving.auth import authenticator, provider, tokens
+from serving.auth.claims import satisfies
 from tests.support.api import bearer, problem, serve
 from tests.support.profiles import PROFILE
 from tests.support.waiting import eventually
@@ -22,6 +23,7 @@ from tests.support.waiting import eventually
 KEYS = {
     "old": ("RS256", rsa.generate_private_key(65537, 2048)),
     "new": ("ES256", ec.generate_private_key(ec.SECP256R1())),
+    "bare": ("PS256", rsa.generate_private_key(65537, 2048)),
     "shared": ("HS512", b"a published secret" * 4),
 }
 SIGNED_IN = (404, "no_profile")
@@ -32,7 +34,7 @@ def public_jwk(name):
     algorithm, key = KEYS[name]
     public = key if isinstance(key, bytes) else key.public_key()
     jwk = jwt.get_algorithm_by_name(algorithm).to_jwk(public, as_dict=True)
-    return jwk | {"kid": name, "alg": algorithm}
+    return jwk | {"kid": name} | ({} if name == "bare" else {"alg": algorithm})
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -49,17 +51,17 @@ class Handler(BaseHTTPRequestHandler):
 
 
 class Issuer(ThreadingHTTPServer):
-    published, is_down, fetches = ("old", "shared"), False, 0
+    published, is_down, fetches = ("old", "shared", "bare"), False, 0
 
     @property
     def url(self):
         return f"http://127.0.0.1:{self.server_port}"
 
-    def token(self, key="old", kid=None, **changes):
+    def token(self, key="old", kid=None, algorithm=None, **changes):
         claims = {"iss": self.url, "aud": "ios", "sub": "auth0|ada", "exp": time.time() + 600}
         claims = {name: value for name, value in (claims | changes).items() if value is not None}
-        algorithm, private = KEYS[key]
-        return jwt.encode(claims, private, algorithm, {"kid": kid or key})
+        usual, private = KEYS[key]
+        return jwt.encode(claims, private, algorithm or usual, {"kid": kid or key})
 
 
 @pytest.fixture
@@ -95,6 +97,10 @@ def test_every_flaw_in_a_token_is_refused(api, issuer, settings, tmp_path):
         "another issuer": issuer.token(iss="https://example.com"),
         "another audience": issuer.token(aud="web"),
         "no audience": issuer.token(aud=None),
+        "another app's": issuer.token(aud=None, azp="web"),
+        "our app's, for another API": issuer.token(aud="web", azp="ios"),
+        "not its key's algorithm": issuer.token(algorithm="PS256"),
+        "not its key's type": issuer.token("new", kid="bare"),
         "just expired": issuer.token(exp=time.time() - 1),
         "no expiry": issuer.token(exp=None),
         "not yet valid": issuer.token(nbf=time.time() + 500),
@@ -112,6 +118,42 @@ def test_every_flaw_in_a_token_is_refused(api, issuer, settings, tmp_path):
     }
     assert outcome(api, issuer.token()) == outcome(api, tokens.issue(settings, "ada")) == SIGNED_IN
     assert [name for name, token in flawed.items() if outcome(api, token) != REFUSED] == []
+
+
+def test_a_key_needs_no_algorithm_and_a_token_for_our_app_no_audience(api, issuer):
+    for token in (
+        issuer.token("bare"),
+        issuer.token("bare", algorithm="RS512"),
+        issuer.token(aud=None, azp="ios"),
+        issuer.token(aud=["web", "ios"]),
+    ):
+        assert outcome(api, token) == SIGNED_IN
+
+
+def test_a_refusal_logs_its_reason_once_and_never_the_token(api, issuer, caplog):
+    tokens = [issuer.token(aud="web", sub=subject) for subject in "ab"]
+    assert [outcome(api, token) for token in tokens] == [REFUSED] * 2
+    assert caplog.text.count("its aud, 'web', is not our audience") == 1
+    assert not any(part in caplog.text for part in tokens[0].split("."))
+
+
+@pytest.mark.parametrize(
+    ("rule", "admins", "others"),
+    [
+        ("admin", {"admin": True}, {"admin": "false"}),
+        ("admin=true", {"admin": True}, {"admin": False}),
+        ("admin=true", {"admin": "true"}, {"admin": 1}),
+        ("level=9", {"level": 9}, {"level": 99}),
+        ("scope=admin", {"scope": "openid admin"}, {"scope": "administer"}),
+        ("role=admin", {"role": "admin"}, {"role": "not admin"}),
+        ("realm.roles=admin", {"realm": {"roles": ["a", "admin"]}}, {"realm": ["roles", "admin"]}),
+        ("app.is_admin", {"app": {"is_admin": True}}, {"is_admin": True}),
+        ("https://a.com/roles=admin", {"https://a.com/roles": ["admin"]}, {"roles": ["admin"]}),
+        ("access.my.app.roles=admin", {"access": {"my.app": {"roles": ["admin"]}}}, {"access": 1}),
+    ],
+)
+def test_the_shapes_that_providers_give_an_admin_claim(rule, admins, others):
+    assert [satisfies(claims, rule) for claims in (admins, others, {})] == [True, False, False]
 
 
 def test_a_remembered_token_still_expires(api, issuer):

@@ -20,6 +20,7 @@ OUTSIDE_THE_API = {
     "/metrics",
     "/openapi.json",
     "/docs",
+    "/static-offline-docs",
     "/docs/oauth2-redirect",
 }
 GUARDED = [route for route in ROUTES if route.access is not Access.OPEN]
@@ -36,7 +37,7 @@ def test_no_route_is_left_out_of_the_table():
         for method in route.methods or ["SOCKET"]
         if route.path not in OUTSIDE_THE_API
     }
-    assert served == {route.name for route in ROUTES} | {"SOCKET /events"}
+    assert served == {route.name for route in ROUTES} | {"SOCKET /events", "GET /events"}
 
 
 def test_no_token_and_bad_tokens_are_refused_everywhere(api, world, tmp_path):

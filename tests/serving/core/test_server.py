@@ -10,6 +10,8 @@ import pytest
 from infra.errors import MatchdeckError
 from serving.server import run
 from tests.support import commands, servers
+from tests.support.api import serve
+from tests.support.cluster import command, redis_servers, with_redis
 from tests.support.swiping import state, swipe
 from tests.support.waiting import eventually
 
@@ -65,3 +67,17 @@ def test_a_taken_port_is_a_one_line_error(settings):
     advice = pytest.raises(MatchdeckError, match="Choose another --host or --port")
     with socket.create_server(("127.0.0.1", 0)) as taken, advice:
         run(settings, "127.0.0.1", taken.getsockname()[1])
+
+
+def test_readyz_and_the_log_tell_of_a_redis_that_refuses_scripts(settings, world, tmp_path, caplog):
+    with (
+        redis_servers(tmp_path, cluster=False) as (redis,),
+        serve(with_redis(settings, [redis]), worker=False) as api,
+    ):
+        readyz = api.base_url.join("/readyz")
+        eventually(lambda: api.get(readyz).json()["redis"] == "up")
+        command(redis, "ACL", "SETUSER", "default", "-@scripting")
+        eventually(lambda: api.get(readyz).json()["redis"] == "unfit")
+        assert api.get(readyz).json()["status"] != "ok"
+        swipe(api, world.person(), world.person()).raise_for_status()
+    assert "Redis refused a command" in caplog.text
