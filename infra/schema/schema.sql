@@ -7,7 +7,8 @@
 CREATE TABLE profiles (
     id bigint PRIMARY KEY DEFAULT random_id(),
     subject text NOT NULL UNIQUE,
-    status text NOT NULL DEFAULT 'active' CHECK (status IN ('active', 'banned', 'deleted')),
+    status text NOT NULL DEFAULT 'active'
+        CHECK (status IN ('active', 'suspended', 'banned', 'deleted')),
     paused boolean NOT NULL DEFAULT false,
     visible boolean GENERATED ALWAYS AS (status = 'active' AND NOT paused) STORED,
 
@@ -45,9 +46,10 @@ CREATE TABLE profiles (
 ) WITH (fillfactor = 90);
 
 CREATE INDEX profiles_changes ON profiles (xid);
+CREATE INDEX profiles_by_subject_hash ON profiles (subject_hash(subject));
 
--- One row per person who ever blocked another. An unblock keeps the row, so that the change
--- cursor sees it. Unique: (blocker, blocked).
+-- One row per two accounts that `subject_blocks` ever separated. An unblock keeps the row, so that
+-- the change cursor sees it. Unique: (blocker, blocked).
 CREATE TABLE blocks (
     blocker bigint NOT NULL,
     blocked bigint NOT NULL,
@@ -139,6 +141,7 @@ CREATE TABLE pairs (
     match_id bigint NOT NULL UNIQUE DEFAULT random_id(),
     matched_at timestamptz,
     closed_at timestamptz,
+    distance_km smallint,  -- what their cards say to each other, fixed when they match
     last_seq integer NOT NULL DEFAULT 0,  -- of its messages
     PRIMARY KEY (low, high)
 );
@@ -249,8 +252,9 @@ CREATE TABLE reports (
     reported bigint NOT NULL,
     reason text NOT NULL,
     details text NOT NULL DEFAULT '',
-    -- The reported person as they were then. The subject lets a ban follow them past a deletion.
-    subject text,
+    subject_hash bytea,  -- by which the report follows them to a new account
+    -- The reported person as they were then.
+    subject text,  -- null if they had deleted the account
     matched boolean NOT NULL DEFAULT false,  -- whether the two had ever matched
     evidence jsonb NOT NULL DEFAULT '{}',
     photo_ids text[] NOT NULL DEFAULT '{}',  -- their files stay for as long as this row does
@@ -261,19 +265,88 @@ CREATE TABLE reports (
 
 CREATE INDEX reports_queue ON reports (created_at, id) WHERE resolution IS NULL;
 CREATE INDEX reports_about ON reports (reported, created_at);
-CREATE INDEX reports_by_subject ON reports (subject, created_at);
+CREATE INDEX reports_by_reason ON reports (reason, created_at, id) WHERE resolution IS NULL;
+CREATE INDEX reports_by_subject_hash ON reports (subject_hash, created_at, id);
 CREATE INDEX reports_by_reporter ON reports (reporter);
 CREATE INDEX reports_photos ON reports USING gin (photo_ids);
 CREATE UNIQUE INDEX reports_open ON reports (reporter, reported, reason, hashtext(details))
 WHERE resolution IS NULL;
 
--- One row per banned subject. It outlives the profile, so that deleting an account sheds no ban.
-CREATE TABLE bans (
-    subject text PRIMARY KEY,
-    person bigint NOT NULL UNIQUE,  -- the id by which admins know them
-    reason text NOT NULL,
-    banned_at timestamptz NOT NULL DEFAULT clock_timestamp()
+-- One row per subject and id that they blocked. It outlives both accounts.
+-- Unique: (named, blocker_hash).
+CREATE TABLE subject_blocks (
+    blocker_hash bytea NOT NULL,
+    blocked_hash bytea,  -- null for an id that was nobody's
+    -- What the blocker's list shows. It never moves on to a later account, and becomes a made-up
+    -- id once the old one is erased.
+    named bigint NOT NULL,
+    name text,  -- null, and `named` made up, until the profile is imported too
+    active boolean NOT NULL DEFAULT true,
+    changed_at timestamptz NOT NULL DEFAULT clock_timestamp(),
+    PRIMARY KEY (named, blocker_hash)
 );
+
+CREATE INDEX subject_blocks_made ON subject_blocks (blocker_hash, active, changed_at, named);
+CREATE INDEX subject_blocks_received ON subject_blocks (blocked_hash, blocker_hash);
+
+-- One row per subject and way in which they are shut out. It outlives the account, whose status
+-- follows it. Unique: (subject_hash, kind).
+CREATE TABLE sanctions (
+    subject_hash bytea NOT NULL,
+    kind text NOT NULL CHECK (kind IN ('banned', 'suspended', 'underage')),
+    subject text,  -- for admins to read, if it is known
+    person bigint NOT NULL DEFAULT random_id(),  -- the id by which admins know them
+    reason text NOT NULL DEFAULT '',
+    since timestamptz NOT NULL DEFAULT clock_timestamp(),
+    until timestamptz NOT NULL DEFAULT 'infinity',  -- for someone under age, their 18th birthday
+    PRIMARY KEY (subject_hash, kind)
+);
+
+CREATE INDEX sanctions_by_person ON sanctions (person);
+CREATE INDEX sanctions_in_order ON sanctions (kind, since, person);
+
+-- One row per account deleted lately, so that it can still be blocked, reported and banned.
+CREATE TABLE deleted_accounts (
+    id bigint PRIMARY KEY,
+    subject_hash bytea NOT NULL,
+    gender smallint NOT NULL,  -- coming back as another counts as a change
+    -- Kept only of someone who had a match, and read only into a report.
+    shown jsonb,
+    photo_ids text[] NOT NULL,
+    deleted_at timestamptz NOT NULL DEFAULT clock_timestamp()
+);
+
+CREATE INDEX deleted_accounts_by_subject ON deleted_accounts (subject_hash, deleted_at);
+CREATE INDEX deleted_accounts_photos ON deleted_accounts USING gin (photo_ids);
+
+-- One row per such account and match: what they wrote, as a report would quote it.
+CREATE TABLE kept_messages (
+    sender bigint NOT NULL REFERENCES deleted_accounts ON DELETE CASCADE,
+    reader_hash bytea NOT NULL,
+    messages jsonb NOT NULL,
+    PRIMARY KEY (sender, reader_hash)
+);
+
+-- One row per recent change of gender.
+CREATE TABLE gender_changes (
+    subject_hash bytea NOT NULL,
+    changed_at timestamptz NOT NULL DEFAULT clock_timestamp(),
+    PRIMARY KEY (subject_hash, changed_at)
+);
+
+-- One row per text or photo that is kept off a profile. Unique: id.
+CREATE TABLE held_content (
+    id bigint PRIMARY KEY DEFAULT random_id(),
+    person bigint NOT NULL,
+    field text NOT NULL,  -- 'photo', or the name of a text in the function `shown`
+    value text NOT NULL,  -- the photo's id, or the text
+    reason text NOT NULL,
+    waiting boolean NOT NULL DEFAULT true,  -- for a moderator; if not, one has turned it down
+    held_at timestamptz NOT NULL DEFAULT clock_timestamp()
+);
+
+CREATE INDEX held_content_by_person ON held_content (person, waiting);
+CREATE INDEX held_content_queue ON held_content (held_at, id) WHERE waiting;
 
 -- One row per thing that an admin did.
 CREATE TABLE audit_log (
@@ -281,11 +354,13 @@ CREATE TABLE audit_log (
     admin text NOT NULL,  -- the subject of their token
     action text NOT NULL,
     person bigint,  -- whom it was done to
+    subject_hash bytea,  -- theirs
     details jsonb NOT NULL DEFAULT '{}',
     at timestamptz NOT NULL DEFAULT now()
 );
 
 CREATE INDEX audit_log_by_person ON audit_log (person, id);
+CREATE INDEX audit_log_by_subject ON audit_log (subject_hash, id);
 
 -- One row per subject whose account was ever deleted, so that importing an old file cannot bring
 -- them back. It does not stop them from signing up again.

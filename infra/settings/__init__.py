@@ -14,6 +14,7 @@ from infra.settings.decks import DeckSettings
 from infra.settings.operations import OperationSettings
 from infra.settings.people import PeopleSettings
 from infra.settings.ranking import RankingSettings
+from infra.settings.safety import SafetySettings
 from infra.settings.stores import StoreSettings
 from infra.settings.swipes import SwipeSettings
 
@@ -28,6 +29,7 @@ class Settings(
     BatchSettings,
     RankingSettings,
     PeopleSettings,
+    SafetySettings,
     ConversationSettings,
     OperationSettings,
 ):

@@ -13,7 +13,7 @@ COPY new_profiles FROM STDIN (FORMAT csv, HEADER match);
 -- name: drop_departed
 -- An old file must not bring back someone who was erased or banned since.
 DELETE FROM new_profiles n
-WHERE EXISTS (SELECT FROM bans WHERE bans.subject = n.subject)
+WHERE EXISTS (SELECT FROM sanctions WHERE subject_hash = subject_hash(n.subject))
     OR EXISTS (
         SELECT FROM erased_subjects WHERE subject_hash = sha256(convert_to(n.subject, 'UTF8')));
 

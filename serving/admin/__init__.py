@@ -1,1 +1,1 @@
-"""What moderators do: the report queue, bans and boosts, with a log of it all."""
+"""What moderators do: the queue, removals, sanctions and boosts, with a log of it all."""

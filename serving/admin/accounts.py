@@ -1,4 +1,4 @@
-"""Finding an account, and boosting it."""
+"""Finding a person, looking at them, and boosting them."""
 
 from datetime import datetime
 from typing import Annotated, Literal
@@ -12,18 +12,44 @@ from serving.auth.dependencies import Admin
 from serving.core.fields import Id, Storable
 from serving.core.problems import NotFound
 from serving.core.services import App
+from serving.photos.links import Links, Photo
 from serving.profiles.rules import MAX_SUBJECT
 
 SQL = load_queries(__file__)
 router = APIRouter(prefix="/users")
 
+Subject = Annotated[str, Query(max_length=MAX_SUBJECT), Storable]
+
 
 class Account(BaseModel):
     user_id: Id
     name: str
-    status: Literal["active", "banned"]
+    status: Literal["active", "suspended", "banned"]
     paused: bool
     created_at: datetime
+
+
+class Shown(BaseModel):
+    """What a person shows to others. It is blank for a deleted account that had no match."""
+
+    name: str = ""
+    age: int | None = None
+    bio: str = ""
+    interests: list[str] = []
+    photos: list[Photo]
+
+
+class PresentAccount(Shown):
+    user_id: Id
+    subject: str
+    paused: bool
+    created_at: datetime
+
+
+class Person(BaseModel):
+    account: PresentAccount | None = Field(description="Null while they have none.")
+    banned_for: str | None
+    suspended_for: str | None
 
 
 class BoostIn(BaseModel):
@@ -37,13 +63,23 @@ class Boost(BaseModel):
 
 
 @router.get("")
-async def find_account(
-    subject: Annotated[str, Query(max_length=MAX_SUBJECT), Storable], _: Admin, app: App
-) -> Account:
+async def find_account(subject: Subject, _: Admin, app: App) -> Account:
     """The account of a subject at your identity provider."""
     if (row := await app.fetch_one(SQL["account"], subject=subject)) is None:
         raise NotFound
     return Account(**row._asdict())
+
+
+@router.get("/{user_id}")
+async def read_person(user_id: Id, _: Admin, app: App) -> Person:
+    """The person behind an id as they are now, even if they have made a new account since."""
+    if (row := await app.fetch_one(SQL["person"], person=user_id)) is None:
+        raise NotFound
+    account = None
+    if row.user_id:
+        photos = app.shared(Links).photos(row.photo_ids)
+        account = PresentAccount.model_validate(row._asdict() | row.shown | {"photos": photos})
+    return Person(account=account, banned_for=row.banned_for, suspended_for=row.suspended_for)
 
 
 @router.post("/{user_id}/boost")

@@ -46,8 +46,9 @@ async def record(
 async def read_audit_log(
     _: Admin, app: App, user_id: Id | None = None, limit: Limit = 50, cursor: Cursor = None
 ) -> AuditLog:
-    """What admins did, latest first; with `user_id`, what they did to one person."""
+    """What admins did, latest first; with `user_id`, to one person, under any of their ids."""
     before = unpack(cursor, Bigint) if cursor else LAST_ID
-    rows = await app.fetch(SQL["audit_log"], person=user_id, before=before, limit=limit + 1)
+    query = SQL["audit_log_about" if user_id else "audit_log"]
+    rows = await app.fetch(query, person=user_id, before=before, limit=limit + 1)
     rows, next_cursor = page(rows, limit, lambda row: row.id)
     return AuditLog(entries=[AuditEntry(**row._asdict()) for row in rows], next_cursor=next_cursor)

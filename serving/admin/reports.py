@@ -1,5 +1,6 @@
-"""The report queue."""
+"""Reading and resolving reports."""
 
+from collections.abc import Mapping
 from datetime import datetime
 from typing import Annotated, Any, Literal
 
@@ -7,13 +8,16 @@ from fastapi import APIRouter, Query
 from pydantic import BaseModel
 
 from infra.store.postgres import load_queries
+from serving.admin.accounts import Shown
 from serving.admin.audit import record
+from serving.admin.sanctions import impose
 from serving.auth.dependencies import Admin
+from serving.core.app_file import app_file
 from serving.core.fields import Id
 from serving.core.paging import OLDEST, Cursor, page, position
 from serving.core.problems import NotFound
 from serving.core.services import App, Services
-from serving.photos.links import Links, Photo
+from serving.photos.links import Links
 
 SQL = load_queries(__file__)
 router = APIRouter(prefix="/reports")
@@ -29,14 +33,9 @@ class QuotedMessage(BaseModel):
     status: str
 
 
-class Evidence(BaseModel):
+class Evidence(Shown):
     """The reported person, and the end of the conversation, as they were at the report."""
 
-    name: str
-    age: int
-    bio: str
-    interests: list[str]
-    photos: list[Photo]
     messages: list[QuotedMessage]
 
 
@@ -68,28 +67,33 @@ async def list_reports(
     limit: Annotated[int, Query(ge=1, le=100)] = 20,
     cursor: Cursor = None,
 ) -> Reports:
-    """Open reports, oldest first; with `user_id`, all reports about one person."""
+    """Open reports, oldest first; with `user_id`, all about one person, under any id."""
     query = SQL["reports_about" if user_id else "open_reports"]
     rows = await app.fetch(query, person=user_id, limit=limit + 1, **position(cursor, OLDEST))
     rows, next_cursor = page(rows, limit, lambda row: (row.created_at, row.id))
-    return Reports(reports=[_report(app, row) for row in rows], next_cursor=next_cursor)
+    return Reports(reports=[report(app, row._asdict()) for row in rows], next_cursor=next_cursor)
 
 
 @router.post("/{report_id}/resolve", status_code=204)
 async def resolve_report(report_id: Id, verdict: Verdict, admin: Admin, app: App) -> None:
-    """Take a report out of the queue. Upholding it bans nobody: that is a step of its own."""
+    """Take a report out of the queue. Upholding one with a grave reason suspends the person."""
     resolution = verdict.resolution
+    this = {"report": report_id, "resolution": resolution}
     async with app.transaction() as db:
-        resolved = await db.execute(SQL["resolve"], {"report": report_id, "resolution": resolution})
-        if (row := await resolved.fetchone()) is None:
+        await db.execute(SQL["lock_reported"], this)
+        if (row := await (await db.execute(SQL["lock_report"], this)).fetchone()) is None:
             raise NotFound
-        await record(db, admin, "resolve", row[0], report_id=str(report_id), resolution=resolution)
+        reported, reason, before = row
+        await db.execute(SQL["resolve"], this)
+        await record(
+            db, admin, "resolve", reported, report_id=str(report_id), resolution=resolution
+        )
+        is_newly_upheld = resolution == "upheld" and before != "upheld"
+        if is_newly_upheld and reason in app_file(app).grave_reasons:
+            await impose(db, admin, "suspended", reported, reason)
 
 
-def _report(services: Services, row: Any) -> Report:
-    photos = services.shared(Links).photos(row.photo_ids)
-    return Report.model_validate(
-        row._asdict()
-        | {"report_id": row.id, "reporter_id": row.reporter, "reported_id": row.reported}
-        | {"evidence": row.evidence | {"photos": photos}}
-    )
+def report(services: Services, row: Mapping[str, Any]) -> Report:
+    photos = services.shared(Links).photos(row["photo_ids"])
+    ids = {"report_id": row["id"], "reporter_id": row["reporter"], "reported_id": row["reported"]}
+    return Report.model_validate({**row, **ids, "evidence": row["evidence"] | {"photos": photos}})

@@ -38,6 +38,15 @@ class Banned(Problem):
     status, code = 403, "banned"
 
 
+class Suspended(Problem):
+    """This account is suspended."""
+
+    status, code = 403, "suspended"
+
+
+LOCKED_OUT: dict[str, type[Problem]] = {"banned": Banned, "suspended": Suspended}
+
+
 class NoProfile(Problem):
     """Create a profile first, with `PUT /profile`."""
 
@@ -83,14 +92,15 @@ class Authenticator:
             identity.person = None
             await self.refuse_if_banned(identity)
             raise NoProfile
-        if row.status == "banned" and not even_if_banned:
-            raise Banned
+        if row.status in LOCKED_OUT and not even_if_banned:
+            raise LOCKED_OUT[row.status]
         identity.person = row.id
         return row.id
 
     async def refuse_if_banned(self, identity: Identity) -> None:
-        if await self._services.fetch_one(SQL["ban"], subject=identity.subject):
-            raise Banned
+        (row,) = await self._services.fetch(SQL["sanction"], subject=identity.subject)
+        if row.kind in LOCKED_OUT:
+            raise LOCKED_OUT[row.kind]
 
     async def _verify(self, token: str) -> Identity:
         if len(token) > MAX_TOKEN_LENGTH or not token.isascii():

@@ -1,10 +1,9 @@
 -- name: person
 SELECT id, status FROM profiles WHERE subject = %(subject)s AND status <> 'deleted';
 
--- name: ban
--- A ban outlives the profile.
-SELECT person FROM bans WHERE subject = %(subject)s;
+-- name: sanction
+-- It outlives the profile.
+SELECT sanction_on(subject_hash(%(subject)s)) AS kind;
 
 -- name: lock_subject
--- Orders a sign-up and the ban of a subject who has no profile, so that neither misses the other.
-SELECT pg_advisory_xact_lock(hashtextextended(%(subject)s, 0));
+SELECT lock_subjects(ARRAY[subject_hash(%(subject)s)]);

@@ -3,13 +3,19 @@
 A policy is `async def policy(draft: Draft, settings: Settings) -> Verdict`.
 """
 
+import asyncio
+import logging
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from infra.settings import Settings
 from infra.text import gist, mentions, plain
 
+log = logging.getLogger(__name__)
+
+POLICY_SECONDS = 2.0
 COPIES_TO_HOLD = 30  # people do reuse an opener
 PITCHES_TO_HOLD = 10
 REPORTERS_TO_HOLD = 3
@@ -51,6 +57,22 @@ def judge_text(text: str, settings: Settings) -> Verdict:
     if mentions(text, settings.chat_hold_terms):
         return Verdict("hold", "term")
     return Verdict("deliver")
+
+
+async def consult(policy: Callable[..., Any], draft: object, settings: Settings) -> Verdict:
+    """A policy that raises, hangs or answers nonsense holds what it was shown."""
+    try:
+        async with asyncio.timeout(POLICY_SECONDS):
+            verdict = await policy(draft, settings)
+    except Exception as error:
+        fault = type(error).__name__  # its message could quote the text
+    else:
+        match verdict:
+            case Verdict("deliver" | "hold" | "reject", str(why)) if why.isprintable():
+                return verdict
+        fault = "no Verdict"
+    log.warning("A safety policy failed (%s); holding what it was shown", fault)
+    return Verdict("hold", "policy_failed")
 
 
 def fingerprint(text: str) -> int | None:

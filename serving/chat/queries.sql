@@ -6,14 +6,15 @@ SELECT d.place, i.person, i.other, m.seq, m.sent_at, m.status,
      WHERE sender = i.person AND fingerprint = d.fingerprint AND match_id <> d.match_id
         AND sent_at > now() - interval '1 hour') AS copies,
     (SELECT count(DISTINCT reporter) FROM reports
-     WHERE subject = d.subject AND created_at > now() - interval '7 days'
+     WHERE subject_hash = subject_hash(d.subject) AND created_at > now() - interval '7 days'
         AND coalesce(resolution = 'upheld', matched)) AS reporters
 FROM ROWS FROM (json_to_recordset(%(messages)s::json)
     AS (match_id bigint, client_msg_id text, fingerprint bigint, subject text))
     WITH ORDINALITY d (match_id, client_msg_id, fingerprint, subject, place)
 JOIN LATERAL (
     SELECT person, other FROM inbox
-    WHERE person = (SELECT id FROM profiles WHERE subject = d.subject) AND match_id = d.match_id
+    WHERE person = (SELECT id FROM profiles WHERE subject = d.subject AND status = 'active')
+        AND match_id = d.match_id
     LIMIT 1) i ON i.other IS NOT NULL
 LEFT JOIN LATERAL (
     SELECT seq, sent_at, status FROM messages

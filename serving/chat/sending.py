@@ -1,21 +1,14 @@
 """Sending a message: the gate, the rate limit, the policy, and the write."""
 
-import asyncio
-import logging
-
 from prometheus_client import Counter
 
-from infra.settings import Settings
 from serving.auth.authenticator import Authenticator, Identity
-from serving.chat.policy import Draft, Verdict, default_policy, fingerprint
+from serving.chat.policy import Draft, consult, default_policy, fingerprint
 from serving.chat.schemas import MessageIn, Receipt
 from serving.chat.store import MessageStore, Outgoing
 from serving.core.problems import NotFound, Problem, RateLimited
 from serving.core.services import Services
 
-log = logging.getLogger(__name__)
-
-POLICY_SECONDS = 2.0
 VERDICTS = Counter("matchdeck_messages", "Messages, by the policy's verdict.", ["outcome"])
 
 
@@ -31,7 +24,7 @@ async def send(services: Services, caller: Identity, match_id: int, body: Messag
     message = Outgoing(match_id, body.client_msg_id, fingerprint(body.text), caller.subject)
     context = await store.context(message)
     if context is None:
-        # Only active people have active matches, so a success never needs this look-up.
+        # Only an active person has a context, so a success never needs this look-up.
         await services.shared(Authenticator).person(caller)
         raise NotFound
     if context.seq is not None:
@@ -39,7 +32,8 @@ async def send(services: Services, caller: Identity, match_id: int, body: Messag
     if wait := await store.spend(context.person):
         raise RateLimited(retry_after=wait)
     draft = Draft(context.person, context.other, body.text, context.copies, context.reporters)
-    verdict = await _judge(draft, services.settings)
+    settings = services.settings
+    verdict = await consult(settings.chat_policy or default_policy, draft, settings)
     VERDICTS.labels(verdict.outcome).inc()
     if verdict.outcome == "reject":
         raise MessageRejected
@@ -49,19 +43,3 @@ async def send(services: Services, caller: Identity, match_id: int, body: Messag
     if stored is None:  # it closed while the policy ran
         raise NotFound
     return Receipt.model_validate(stored, from_attributes=True)
-
-
-async def _judge(draft: Draft, settings: Settings) -> Verdict:
-    """A policy that raises, hangs or answers nonsense holds the message."""
-    try:
-        async with asyncio.timeout(POLICY_SECONDS):
-            verdict = await (settings.chat_policy or default_policy)(draft, settings)
-    except Exception as error:
-        fault = type(error).__name__  # its message could quote the text
-    else:
-        match verdict:
-            case Verdict("deliver" | "hold" | "reject", str(why)) if why.isprintable():
-                return verdict
-        fault = "no Verdict"
-    log.warning("The chat policy failed (%s); holding the message", fault)
-    return Verdict("hold", "policy_failed")

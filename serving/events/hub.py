@@ -16,6 +16,7 @@ from redis.asyncio.connection import AbstractConnection
 
 from infra.store import keys
 from infra.store.postgres import load_queries
+from serving.auth.authenticator import LOCKED_OUT
 from serving.core import arrays
 from serving.core.services import Services
 from serving.events.frames import READY
@@ -73,7 +74,7 @@ class Hub:
         if people := [listeners[0].person for listeners in self._listeners.values()]:
             for row in await self._services.fetch(SQL["departed"], people=arrays.literal(people)):
                 for listener in self._listeners.get(keys.events(row.id).encode(), ()):
-                    listener.end(Close.banned if row.status == "banned" else Close.no_profile)
+                    listener.end(Close.banned if row.status in LOCKED_OUT else Close.no_profile)
 
     def _subscribe(self, channel: bytes, listener: Listener) -> None:
         """Redis confirms a repeated SUBSCRIBE too, so each listener has one of its own."""

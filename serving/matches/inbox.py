@@ -12,11 +12,11 @@ from serving.core.fields import LAST_ID, Id
 from serving.core.paging import NEWEST, Bigint, Moment, pack, page, unpack
 from serving.core.problems import NotFound
 from serving.core.services import Services
-from serving.profiles.cards import CARD_COLUMNS, Card, make_card
+from serving.profiles.cards import Card, card_columns, make_card
 
 SQL = load_queries(__file__)
 ONE, ACTIVE, CHANGED = (
-    SQL["entries"].format(chosen=SQL[name], card=CARD_COLUMNS)
+    SQL["entries"].format(chosen=SQL[name], card=card_columns(SQL["distance"]))
     for name in ("one", "active", "changed")
 )
 

@@ -21,6 +21,10 @@ LEFT JOIN profiles c ON c.id = i.other
 LEFT JOIN messages m ON (m.match_id, m.seq) = (i.match_id, i.last_seq) AND i.other IS NOT NULL
 ORDER BY i.active_at DESC, i.match_id DESC;
 
+-- name: distance
+-- As it was when they met, so that it does not follow either of them.
+(SELECT distance_km FROM pairs WHERE match_id = i.match_id)
+
 -- name: one
 SELECT * FROM inbox WHERE (person, match_id) = (%(viewer)s, %(match_id)s) AND other IS NOT NULL
 

@@ -15,6 +15,7 @@ from infra.store.postgres import load_queries
 from serving.core.problems import Invalid, NotFound, Problem, Unavailable
 from serving.core.services import Services
 from serving.photos.images import render
+from serving.safety.screening import Content, judge
 
 log = logging.getLogger(__name__)
 SQL = load_queries(__file__)
@@ -38,8 +39,9 @@ class Album:
         self._room = asyncio.Semaphore(MAX_WAITING)
 
     async def add(self, person: int, upload: UploadFile) -> str:
-        """Put a photo last on the profile, and return its id."""
+        """Put a photo last on the profile, or hold it for review. Returns its id."""
         files = await self._render(upload)
+        held_for = await judge(Content("photo", jpeg=files["card"]), self._services.settings)
         photo_id = secrets.token_hex(16)
         photo = {"person": person, "photo_id": photo_id, "most": MAX_PHOTOS}
         if not await self._services.fetch(SQL["begin_upload"], **photo):
@@ -47,7 +49,7 @@ class Album:
         with _store_errors():
             for size, file in files.items():
                 await obstore.put_async(self._store, file_of(photo_id, size), file)
-        if not await self._services.fetch(SQL["attach"], **photo):
+        if not await self._services.fetch(SQL["attach"], held_for=held_for, **photo):
             raise TooManyPhotos
         return photo_id
 

@@ -5,6 +5,9 @@ import hmac
 import time
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Annotated
+
+from pydantic import Field
 
 from serving.auth import tokens
 from serving.core.services import Services
@@ -12,6 +15,8 @@ from serving.core.services import Services
 # A photo has one URL for a whole window, so that phones and CDNs can cache it. It works until
 # the end of the next window: for 30 to 60 minutes.
 WINDOW_S = 1800
+
+PhotoId = Annotated[str, Field(pattern="^[0-9a-f]{32}$")]
 
 
 @dataclass(slots=True)  # a deck read makes hundreds, and a model costs several times as much

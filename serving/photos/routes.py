@@ -13,14 +13,13 @@ from serving.core.limits import RateLimit
 from serving.core.problems import Invalid, NotFound
 from serving.core.services import App
 from serving.photos.album import MAX_PHOTOS, Album
-from serving.photos.links import Links, Photo
+from serving.photos.links import Links, Photo, PhotoId
 from serving.profiles import store
 from serving.profiles.schemas import Profile
 
 router = APIRouter(tags=["photos"])
 
 UPLOADS = RateLimit("photos", 100, seconds=3600)
-PhotoId = Annotated[str, Field(pattern="^[0-9a-f]{32}$")]
 
 # Declared by hand: FastAPI would take in a declared file before it has looked at the token.
 BINARY = {"type": "string", "format": "binary"}

@@ -20,6 +20,9 @@ SELECT person FROM erasures WHERE swept_at IS NULL ORDER BY requested_at LIMIT 2
 -- name: mark_swept
 UPDATE erasures SET swept_at = now() WHERE person = ANY(%(people)s);
 
+-- name: sweep_evidence
+SELECT keep_messages(person) FROM unnest(%(people)s::bigint[]) person;
+
 -- name: sweep_conversations
 -- Before the pairs, through which it finds them.
 SELECT erase_conversations(person) FROM unnest(%(people)s::bigint[]) person;
@@ -44,11 +47,11 @@ DELETE FROM person_features WHERE id = ANY(%(people)s);
 UPDATE reports SET reporter = NULL WHERE reporter = ANY(%(people)s);
 
 -- name: sweep_audit_log
--- An entry keeps their id only while it explains a ban or a report.
-UPDATE audit_log a SET person = NULL
+-- An entry names them only while it explains a sanction or a report.
+UPDATE audit_log a SET person = NULL, subject_hash = NULL
 WHERE person = ANY(%(people)s)
-    AND NOT EXISTS (SELECT FROM bans WHERE person = a.person)
-    AND NOT EXISTS (SELECT FROM reports WHERE reported = a.person);
+    AND NOT EXISTS (SELECT FROM sanctions WHERE subject_hash = a.subject_hash)
+    AND NOT EXISTS (SELECT FROM reports WHERE subject_hash = a.subject_hash);
 
 -- name: open_transactions
 -- Those that have touched one of our tables, but for vacuums. Every role can see all locks, where

@@ -19,6 +19,9 @@ class OwnAccount(BaseModel):
     created_at: datetime
     last_active_at: datetime
     banned_at: datetime | None
+    suspended_at: datetime | None
+    gender_changed_at: list[datetime]
+    removed_texts: list[str]
 
 
 class OwnSwipe(BaseModel):

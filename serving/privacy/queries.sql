@@ -1,5 +1,5 @@
 -- name: hide
-SELECT set_status(%(person)s, 'deleted');
+SELECT depart(%(person)s);
 
 -- name: blank
 -- Leave an id and nothing else. The subject is free from here on, to sign up as a new person.
@@ -7,7 +7,7 @@ WITH queued AS (
     INSERT INTO erasures (person) VALUES (%(person)s) ON CONFLICT DO NOTHING RETURNING person),
 old AS (SELECT subject, photo_ids FROM profiles JOIN queued ON id = person),
 remembered AS (
-    INSERT INTO erased_subjects SELECT sha256(convert_to(subject, 'UTF8')) FROM old
+    INSERT INTO erased_subjects SELECT subject_hash(subject) FROM old
     ON CONFLICT DO NOTHING),
 loosened AS (INSERT INTO loose_photos (photo_id) SELECT unnest(photo_ids) FROM old)
 UPDATE profiles SET
@@ -24,8 +24,15 @@ WHERE id IN (SELECT person FROM queued);
 SELECT row_to_json(everything)::text AS json FROM (SELECT
     %(profile)s::json AS profile,
     (SELECT row_to_json(t) FROM (
-        SELECT p.subject, p.created_at, p.last_active_at, b.banned_at
-        FROM profiles p LEFT JOIN bans b USING (subject) WHERE p.id = %(person)s) t) AS account,
+        SELECT p.subject, p.created_at, p.last_active_at,
+            (SELECT since FROM sanctions WHERE (subject_hash, kind) = (hash, 'banned')) AS banned_at,
+            (SELECT since FROM sanctions WHERE (subject_hash, kind) = (hash, 'suspended'))
+                AS suspended_at,
+            ARRAY(SELECT changed_at FROM gender_changes WHERE subject_hash = hash)
+                AS gender_changed_at,
+            ARRAY(SELECT value FROM held_content WHERE person = p.id AND NOT waiting)
+                AS removed_texts
+        FROM profiles p, subject_hash(p.subject) hash WHERE p.id = %(person)s) t) AS account,
     ARRAY(SELECT t FROM (
         SELECT target::text AS target_id, swiped_at,
             (ARRAY['undone', 'pass', 'like', 'super'])[decision + 1] AS decision
@@ -38,8 +45,8 @@ SELECT row_to_json(everything)::text AS json FROM (SELECT
         FROM inbox i JOIN messages m USING (match_id)
         WHERE i.person = %(person)s AND m.sender = %(person)s ORDER BY m.sent_at) t) AS messages,
     ARRAY(SELECT t FROM (
-        SELECT blocked::text AS user_id, active, changed_at
-        FROM blocks WHERE blocker = %(person)s ORDER BY changed_at) t) AS blocks,
+        SELECT named::text AS user_id, active, changed_at FROM subject_blocks
+        WHERE blocker_hash = (SELECT subject_hash_of(%(person)s)) ORDER BY changed_at) t) AS blocks,
     ARRAY(SELECT t FROM (
         SELECT reported::text AS user_id, reason, details, created_at
         FROM reports WHERE reporter = %(person)s ORDER BY created_at) t) AS reports,

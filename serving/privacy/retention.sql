@@ -7,6 +7,23 @@ DELETE FROM reports WHERE resolved_at < now() - %(safety_retention)s;
 -- name: prune_audit_log
 DELETE FROM audit_log WHERE at < now() - %(safety_retention)s;
 
+-- name: prune_deleted_accounts
+-- Their kept messages go with them. A block of one stays on its blocker's list, under a new id.
+WITH renamed AS (
+    UPDATE subject_blocks SET named = random_id()
+    WHERE named IN (
+        SELECT id FROM deleted_accounts WHERE deleted_at < now() - %(deleted_retention)s))
+DELETE FROM deleted_accounts WHERE deleted_at < now() - %(deleted_retention)s;
+
+-- name: prune_sanctions
+DELETE FROM sanctions WHERE kind = 'underage' AND until < now();
+
+-- name: prune_gender_changes
+DELETE FROM gender_changes WHERE changed_at < now() - interval '90 days';
+
+-- name: prune_held_content
+DELETE FROM held_content WHERE NOT waiting AND held_at < now() - %(safety_retention)s;
+
 -- name: prune_boosts
 DELETE FROM boosts WHERE expires_at < now() - interval '90 days';
 
@@ -17,6 +34,6 @@ WHERE started_at < now() - interval '90 days'
     AND id NOT IN (SELECT max(id) FROM job_runs WHERE state = 'succeeded' GROUP BY job);
 
 -- name: release_photos
--- Those that no report holds any longer become due, and the worker deletes them.
+-- Those that are no longer evidence become due, and the worker deletes them.
 UPDATE loose_photos l SET due_at = now()
-WHERE due_at = 'infinity' AND NOT EXISTS (SELECT FROM reports WHERE photo_ids @> ARRAY[l.photo_id]);
+WHERE due_at = 'infinity' AND NOT is_evidence(l.photo_id);

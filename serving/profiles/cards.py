@@ -8,13 +8,17 @@ from serving.core.fields import Id
 from serving.core.services import Services
 from serving.photos.links import Links, Photo
 
-# A select list, for a query in which `v` is the viewer's profile and `c` the other person's.
-CARD_COLUMNS = """
-    c.id AS user_id, c.name, c.bio, c.photo_ids,
-    age_today(c.birth_date) AS age,
-    greatest(1, round(km_between(v.x, v.y, v.z, c.x, c.y, c.z)))::int AS distance_km,
-    c.interests, v.interests AS viewer_interests
-"""
+
+def card_columns(distance_km: str) -> str:
+    """A select list, for a query in which `v` is the viewer's profile and `c` the other's."""
+    return f"""
+        c.id AS user_id, c.name, c.bio, c.photo_ids, age_today(c.birth_date) AS age,
+        {distance_km} AS distance_km, c.interests, v.interests AS viewer_interests
+    """
+
+
+# For decks alone. A match or a like is in reach from anywhere, so it shows a stored distance.
+CARD_COLUMNS = card_columns("greatest(1, round(km_between(v.x, v.y, v.z, c.x, c.y, c.z)))::int")
 
 
 class Card(BaseModel):

@@ -1,24 +1,35 @@
+-- name: lock
+SELECT FROM profiles WHERE subject = %(subject)s FOR NO KEY UPDATE;
+
 -- name: save
--- Create or edit. No row comes back for a banned subject or for another birth date.
+-- Create or edit. A null name or bio leaves the stored one. No row comes back for a subject who
+-- is shut out, or for another birth date.
 INSERT INTO profiles AS p (
     subject, name, birth_date, gender, bio, interests, cell, area, lat, lon,
     interested_in, age_min, age_max, max_distance_km, required_interests)
 SELECT
-    %(subject)s, %(name)s, %(birth_date)s, %(gender)s, %(bio)s, %(interests)s,
-    %(cell)s, %(area)s, %(lat)s, %(lon)s,
+    %(subject)s, coalesce(%(name)s, %(no_name)s), %(birth_date)s, %(gender)s,
+    coalesce(%(bio)s, ''), %(interests)s, %(cell)s, %(area)s, %(lat)s, %(lon)s,
     %(interested_in)s, %(age_min)s, %(age_max)s, %(max_distance_km)s, %(required_interests)s
-WHERE NOT EXISTS (SELECT FROM bans WHERE subject = %(subject)s)
+WHERE sanction_on(subject_hash(%(subject)s)) IS NULL
+    OR EXISTS (SELECT FROM profiles WHERE subject = %(subject)s)
 ON CONFLICT (subject) DO UPDATE SET
     (name, gender, bio, interests, cell, area, lat, lon, interested_in, age_min, age_max,
      max_distance_km, required_interests, last_active_at)
-    = (excluded.name, excluded.gender, excluded.bio, excluded.interests, excluded.cell,
-       excluded.area, excluded.lat, excluded.lon, excluded.interested_in, excluded.age_min,
-       excluded.age_max, excluded.max_distance_km, excluded.required_interests, now())
+    = (coalesce(%(name)s, p.name), excluded.gender, coalesce(%(bio)s, p.bio), excluded.interests,
+       excluded.cell, excluded.area, excluded.lat, excluded.lon, excluded.interested_in,
+       excluded.age_min, excluded.age_max, excluded.max_distance_km, excluded.required_interests,
+       now())
 WHERE p.status = 'active' AND p.birth_date = excluded.birth_date
-RETURNING *;
+RETURNING id;
 
 -- name: read
-SELECT * FROM profiles WHERE id = %(person)s AND status <> 'deleted';
+SELECT *,
+    (SELECT coalesce(jsonb_object_agg(field, value), '{}') FROM held_content
+     WHERE person = p.id AND waiting AND field <> 'photo') AS held_texts,
+    ARRAY(SELECT value FROM held_content WHERE person = p.id AND waiting AND field = 'photo'
+          ORDER BY held_at) AS held_photo_ids
+FROM profiles p WHERE id = %(person)s AND status <> 'deleted';
 
 -- name: set_preferences
 UPDATE profiles SET

@@ -79,7 +79,7 @@ class ProfileIn(NullIsAbsent):
         Storable,
         AfterValidator(rules.clean_name),
     ]
-    birth_date: Annotated[date, BeforeValidator(_iso_date), AfterValidator(rules.check_birth_date)]
+    birth_date: Annotated[date, BeforeValidator(_iso_date)]
     gender: GenderName
     bio: Annotated[str, Field(max_length=rules.MAX_BIO), Storable, AfterValidator(paragraphs)] = ""
     interests: Interests = Field(default=[], max_length=rules.MAX_INTERESTS)
@@ -100,3 +100,5 @@ class Profile(BaseModel):
     location: Location
     preferences: Preferences
     paused: bool
+    held: list[str] = Field(description="The texts, such as `bio`, that await a moderator.")
+    held_photos: list[Photo] = Field(description="Nobody else sees these yet.")

@@ -2,16 +2,16 @@
 
 from typing import Any
 
-from psycopg.rows import namedtuple_row
-
 from features import geo
 from features.vocabulary import Gender
 from infra.store.postgres import load_queries
-from serving.auth.authenticator import Authenticator, Identity, NoProfile, lock_subject
+from serving.auth.authenticator import Identity, NoProfile, lock_subject
 from serving.core.problems import Problem
 from serving.core.services import Services
 from serving.photos.links import Links
 from serving.profiles.schemas import Location, Preferences, Profile, ProfileIn
+from serving.safety import screening
+from serving.safety.profile_limits import check_age, count_gender_change, refuse_if_shut_out
 
 SQL = load_queries(__file__)
 
@@ -23,22 +23,30 @@ class BirthDateFixed(Problem):
 
 
 async def save(services: Services, identity: Identity, profile: ProfileIn) -> Profile:
+    subject, gender = identity.subject, int(Gender[profile.gender])
+    await check_age(services, subject, profile.birth_date)
+    texts = {"name": profile.name, "bio": profile.bio}
+    screened = await screening.screen(services, subject, texts, profile.interests)
     columns = {
-        "subject": identity.subject,
-        "gender": int(Gender[profile.gender]),
-        **profile.model_dump(include={"name", "birth_date", "bio", "interests"}),
+        "subject": subject,
+        "gender": gender,
+        "no_name": screening.NO_NAME,
+        **{name: screened.passed.get(name) for name in texts},
+        **profile.model_dump(include={"birth_date", "interests"}),
         **geo.snap(profile.location.lat, profile.location.lon)._asdict(),
         **_columns(profile.preferences),
     }
     async with services.transaction() as db:
-        await lock_subject(db, identity.subject)
-        saved = await db.cursor(row_factory=namedtuple_row).execute(SQL["save"], columns)
-        row: Any = await saved.fetchone()
-    if row is None:
-        await services.shared(Authenticator).person(identity)  # raises for a ban
-        raise BirthDateFixed
-    identity.person = row.id
-    return _profile(services, row)
+        if not (await db.execute(SQL["lock"], columns)).rowcount:
+            await lock_subject(db, subject)
+        await count_gender_change(db, subject, gender)
+        if (saved := await (await db.execute(SQL["save"], columns)).fetchone()) is None:
+            await refuse_if_shut_out(db, subject)
+            raise BirthDateFixed
+        (person,) = saved
+        await screening.hold(db, person, screened)
+    identity.person = person
+    return await read(services, person)
 
 
 async def read(services: Services, person: int) -> Profile:
@@ -71,7 +79,10 @@ def _profile(services: Services, row: Any) -> Profile:
     seeks = [gender.name for gender in Gender(row.interested_in)]
     return Profile.model_validate(
         columns
+        | row.held_texts
         | {
+            "held": list(row.held_texts),
+            "held_photos": services.shared(Links).photos(row.held_photo_ids),
             "user_id": row.id,
             "gender": Gender(row.gender).name,
             "photos": services.shared(Links).photos(row.photo_ids),

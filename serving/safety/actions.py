@@ -1,23 +1,26 @@
-"""What one person can do about another."""
+"""What one person can do about another.
+
+Knowing an id is enough, since ids cannot be guessed. Whether its owner is paused, banned, deleted
+or blocking the caller changes no reply.
+"""
 
 from infra.store.postgres import load_queries
+from serving.core.app_file import app_file
 from serving.core.paging import NEWEST, page, position
-from serving.core.problems import NotFound
+from serving.core.problems import Invalid, NotFound
 from serving.core.services import Services
 from serving.safety.schemas import Block, Blocks, ReportIn, ReportReceipt
 
 SQL = load_queries(__file__)
 
-EVIDENCE_MESSAGES = 200
-
 
 async def block(services: Services, actor: int, other: int) -> None:
-    await _reach(services, actor, other)
+    if actor == other:
+        raise NotFound
     await services.fetch(SQL["block"], actor=actor, other=other)
 
 
 async def unblock(services: Services, actor: int, other: int) -> None:
-    await _reach(services, actor, other)
     await services.fetch(SQL["unblock"], actor=actor, other=other)
 
 
@@ -29,17 +32,13 @@ async def list_blocks(services: Services, actor: int, limit: int, cursor: str | 
 
 
 async def report(services: Services, actor: int, other: int, complaint: ReportIn) -> ReportReceipt:
-    await _reach(services, actor, other)
+    if not app_file(services).accepts_reason(complaint.reason):
+        raise Invalid("body.reason: give one of the app's report reasons")
     pair = {"actor": actor, "other": other}
     said = {"reason": complaint.reason, "details": complaint.details or ""}
     async with services.transaction() as db:
         await db.execute(SQL["block"], pair)
-        filed = await db.execute(SQL["report"], pair | said | {"messages": EVIDENCE_MESSAGES})
+        filed = await db.execute(SQL["report"], pair | said)
         if (row := await filed.fetchone()) is None:
             raise NotFound
     return ReportReceipt(report_id=row[0])
-
-
-async def _reach(services: Services, actor: int, other: int) -> None:
-    if not await services.fetch(SQL["reachable"], actor=actor, other=other):
-        raise NotFound

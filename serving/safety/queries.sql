@@ -1,15 +1,3 @@
--- name: reachable
--- Whether the actor may name this person. Someone they once matched or blocked stays within
--- reach, so that pausing, unmatching or blocking first is no escape from a report.
-SELECT id FROM profiles
-WHERE id = %(other)s AND id <> %(actor)s AND status <> 'deleted' AND (
-    (visible AND NOT is_blocked(%(actor)s, %(other)s))
-    OR EXISTS (SELECT FROM blocks WHERE (blocker, blocked) = (%(actor)s, %(other)s))
-    OR EXISTS (
-        SELECT FROM pairs
-        WHERE (low, high) = (least(%(actor)s, %(other)s), greatest(%(actor)s, %(other)s))
-            AND state <> 'none'));
-
 -- name: block
 SELECT block(%(actor)s, %(other)s);
 
@@ -17,37 +5,56 @@ SELECT block(%(actor)s, %(other)s);
 SELECT unblock(%(actor)s, %(other)s);
 
 -- name: blocks
-SELECT b.blocked AS user_id, p.name, b.changed_at AS blocked_at
-FROM blocks b JOIN profiles p ON p.id = b.blocked
-WHERE b.blocker = %(actor)s AND b.active AND p.status <> 'deleted'
-    AND (b.changed_at, b.blocked) < (%(at)s, %(id)s)
-ORDER BY b.changed_at DESC, b.blocked DESC
+SELECT named AS user_id, coalesce(name, '') AS name, changed_at AS blocked_at
+FROM subject_blocks
+WHERE blocker_hash = (SELECT subject_hash_of(%(actor)s)) AND active
+    AND (changed_at, named) < (%(at)s, %(id)s)
+ORDER BY changed_at DESC, named DESC
 LIMIT %(limit)s;
 
 -- name: report
--- The evidence is a copy, since a profile can be edited and a conversation erased. Run it after
--- the block, whose locks keep both as they are. A repeat returns the open report.
-WITH match AS (
-    SELECT match_id FROM pairs
-    WHERE (low, high) = (least(%(actor)s, %(other)s), greatest(%(actor)s, %(other)s))
-        AND state <> 'none')
+-- The evidence is a copy, since a profile can be edited and a conversation erased. Of a deleted
+-- account it is what was kept. A repeat returns the open report.
 INSERT INTO reports AS r (
-    reporter, reported, reason, details, subject, photo_ids, matched, evidence)
-SELECT %(actor)s, id, %(reason)s, %(details)s, subject, photo_ids, EXISTS (SELECT FROM match),
-jsonb_build_object(
-    'name', name,
-    'age', age_today(birth_date),
-    'bio', bio,
-    'interests', interests,
-    'messages', (
-        SELECT coalesce(jsonb_agg(to_jsonb(latest) ORDER BY seq), '[]')
-        FROM (
-            SELECT m.seq, m.text, m.sent_at, m.status,
-                CASE WHEN m.sender = %(other)s THEN 'reported' ELSE 'reporter' END AS sender
-            FROM messages m
-            WHERE m.match_id = (SELECT match_id FROM match)
-            ORDER BY m.seq DESC LIMIT %(messages)s) latest))
-FROM profiles WHERE id = %(other)s AND status <> 'deleted'
+    reporter, reported, reason, details, subject, subject_hash, photo_ids, matched, evidence)
+SELECT %(actor)s, %(other)s, %(reason)s, %(details)s, p.subject, theirs,
+    coalesce(p.photo_ids, deleted.photo_ids, '{}'),
+    pair.match_id IS NOT NULL OR kept.sender IS NOT NULL,
+    coalesce(CASE WHEN p.id IS NOT NULL THEN shown(p) END, deleted.shown, '{}')
+        || jsonb_build_object('messages', coalesce(
+            kept.messages, quoted_messages(pair.match_id, %(other)s, true)))
+FROM subject_hash_of(%(actor)s) mine
+JOIN subject_hash_of(%(other)s) theirs ON theirs <> mine
+LEFT JOIN profiles p ON p.id = %(other)s AND p.status <> 'deleted'
+LEFT JOIN deleted_accounts deleted ON deleted.id = %(other)s
+LEFT JOIN kept_messages kept ON (kept.sender, kept.reader_hash) = (%(other)s, mine)
+LEFT JOIN pairs pair ON pair.state <> 'none'
+    AND (low, high) = (least(%(actor)s, %(other)s), greatest(%(actor)s, %(other)s))
 ON CONFLICT (reporter, reported, reason, hashtext(details)) WHERE resolution IS NULL
 DO UPDATE SET reason = r.reason
 RETURNING id;
+
+-- name: refuse_until_adult
+-- A second try cannot shorten it. Someone who has an account only gets the date wrong.
+INSERT INTO sanctions AS s (subject_hash, kind, until)
+SELECT hash, 'underage', %(adult_on)s::timestamp AT TIME ZONE 'UTC'
+FROM subject_hash(%(subject)s) hash WHERE account_of(hash) IS NULL
+ON CONFLICT (subject_hash, kind) DO UPDATE SET until = greatest(s.until, excluded.until);
+
+-- name: sanction
+SELECT sanction_on(subject_hash(%(subject)s));
+
+-- name: last_gender
+-- Of the subject's account, or else of the one that they deleted lately.
+SELECT coalesce(
+    (SELECT gender FROM profiles WHERE subject = %(subject)s),
+    (SELECT gender FROM deleted_accounts WHERE subject_hash = subject_hash(%(subject)s)
+     ORDER BY deleted_at DESC LIMIT 1));
+
+-- name: gender_waits
+-- For each change that still counts, the seconds until it does not.
+SELECT ceil(date_part('epoch', changed_at + %(period)s - now()))::int FROM gender_changes
+WHERE subject_hash = subject_hash(%(subject)s) AND changed_at > now() - %(period)s;
+
+-- name: count_gender_change
+INSERT INTO gender_changes (subject_hash) VALUES (subject_hash(%(subject)s));

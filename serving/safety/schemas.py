@@ -12,7 +12,10 @@ class Block(BaseModel):
     """No card: a block must not be a way to keep watching someone."""
 
     user_id: Id
-    name: str
+    name: str = Field(
+        description="As it was at the block. Empty if you could not see it then, and once that"
+        " account is deleted."
+    )
     blocked_at: datetime
 
 

@@ -41,6 +41,7 @@ def test_a_deck_that_was_being_built_at_the_deletion_is_cleaned_too(
     assert decks.stored(redis, viewer).by_card() == {}
 
 
+@pytest.mark.settings(deleted_retention=timedelta(0))
 def test_nothing_is_left_of_a_deleted_person(settings, world, redis, lake):
     with serve(settings, worker=False) as api:  # so `maintain` must sweep for the worker too
         zelda, friend = live_fully(api, world)
@@ -88,6 +89,7 @@ def test_nothing_is_left_of_a_deleted_person(settings, world, redis, lake):
     assert traces.in_redis(redis, needles) == traces.in_files(settings.home, needles) == set()
 
 
+@pytest.mark.settings(deleted_retention=timedelta(0))
 def test_what_is_kept_for_safety_ends_with_its_retention(api, settings, world):
     ada, bob, admin = world.person(), world.person(), world.admin_headers()
     upload(api, bob)
@@ -102,11 +104,12 @@ def test_what_is_kept_for_safety_ends_with_its_retention(api, settings, world):
         holders = traces.in_postgres(world.db, traces.forms(bob.id, bob.subject))
         return holders, len(list(settings.home.glob("photos/**/*.jpg")))
 
-    assert left_after_maintain(timedelta(days=1)) == ({"bans", "reports", "audit_log"}, 2)
-    assert left_after_maintain(timedelta(0))[0] == {"bans"}
+    assert left_after_maintain(timedelta(days=1)) == ({"sanctions", "reports", "audit_log"}, 2)
+    assert left_after_maintain(timedelta(0))[0] == {"sanctions"}
     eventually(lambda: not list(settings.home.glob("photos/**/*.jpg")))
 
 
+@pytest.mark.settings(deleted_retention=timedelta(0))
 def test_an_erasure_waits_for_any_roles_transaction_from_before_it(settings, world, stage):
     ada, bob = world.person(), world.person()
     slow = stage.hold_swipe(bob, ada, Decision.PASS)

@@ -2,7 +2,7 @@
 
 from serving.auth import tokens
 from tests.support.api import bearer
-from tests.support.world import PARIS, Person
+from tests.support.world import PARIS, Person, born
 
 PREFERENCES = {
     "interested_in": ["woman", "man"],
@@ -17,6 +17,7 @@ PROFILE = {
     "location": {"lat": PARIS[0], "lon": PARIS[1]},
     "preferences": PREFERENCES,
 }
+MINOR = PROFILE | {"birth_date": born(17).isoformat()}
 
 
 def sign_up(api, settings, subject, **fields):

@@ -48,7 +48,7 @@ class Route:
 PHOTO = keys("photo_id url thumbnail_url")
 CARD = keys("user_id name age distance_km bio common_interests", photos=PHOTO)
 OWN_PROFILE = keys(
-    "user_id name birth_date gender bio interests paused",
+    "user_id name birth_date gender bio interests paused held held_photos",
     photos=PHOTO,
     location=keys("lat lon"),
     preferences=keys("interested_in age_min age_max max_distance_km required_interests"),
@@ -59,7 +59,8 @@ MESSAGE = RECEIPT | keys("sender_id text client_msg_id")
 MATCH = keys("match_id matched_at unread their_read_seq", user=CARD, last_message=MESSAGE)
 EXPORT = keys(
     profile=OWN_PROFILE,
-    account=keys("subject created_at last_active_at banned_at"),
+    account=keys("subject created_at last_active_at banned_at suspended_at")
+    | keys("gender_changed_at removed_texts"),
     swipes=keys("target_id decision swiped_at"),
     matches=keys("match_id user_id matched_at"),
     messages=keys("match_id text sent_at status"),
@@ -71,6 +72,16 @@ EXPORT = keys(
 REPORT = keys(
     "report_id reporter_id reported_id reason details created_at resolution",
     evidence=keys("name age bio interests", photos=PHOTO, messages=RECEIPT | keys("sender text")),
+)
+CASE = keys(
+    "kind user_id reason grave since",
+    report=REPORT,
+    message=MESSAGE | keys("match_id reason"),
+    content=keys("content_id field text photo"),
+)
+PERSON = keys(
+    "banned_for suspended_for",
+    account=keys("user_id subject paused created_at name age bio interests", photos=PHOTO),
 )
 DEAD_LETTER = keys("id event_id type user_id platform", attempts=keys("at outcome reason"))
 AUDIT_ENTRY = keys("admin action user_id at", details=keys("factor minutes"))
@@ -114,6 +125,7 @@ ROUTES = [
     Route("DELETE /users/{user_id}/block", OWN),
     Route("POST /users/{user_id}/report", OWN, keys("report_id"), {"reason": "spam"}),
     Route("GET /admin/audit", ADMIN, page("entries", AUDIT_ENTRY)),
+    Route("GET /admin/queue", ADMIN, page("cases", CASE)),
     Route("GET /admin/reports", ADMIN, page("reports", REPORT)),
     Route("POST /admin/reports/{report_id}/resolve", ADMIN, json={"resolution": "upheld"}),
     Route(
@@ -122,6 +134,20 @@ ROUTES = [
         keys("user_id name status paused created_at"),
         query={"subject": "{subject}"},
     ),
+    Route("GET /admin/users/{user_id}", ADMIN, PERSON),
+    Route("POST /admin/held-content/{content_id}/release", ADMIN),
+    Route("POST /admin/held-content/{content_id}/reject", ADMIN, path={"content_id": "other_text"}),
+    Route("DELETE /admin/users/{user_id}/bio", ADMIN),
+    Route("DELETE /admin/users/{user_id}/name", ADMIN),
+    Route("DELETE /admin/users/{user_id}/photos/{photo_id}", ADMIN, path={"photo_id": "its_photo"}),
+    Route("POST /admin/users/{user_id}/suspension", ADMIN, json={"reason": "spam"}),
+    Route(
+        "GET /admin/suspensions",
+        ADMIN,
+        page("suspensions", keys("user_id subject reason suspended_at")),
+    ),
+    Route("DELETE /admin/users/{user_id}/suspension", ADMIN),
+    Route("DELETE /admin/age-refusals", ADMIN, query={"subject": "minor"}),
     Route("POST /admin/users/{user_id}/boost", ADMIN, keys("factor expires_at"), {}),
     Route("DELETE /admin/users/{user_id}/boost", ADMIN),
     Route("POST /admin/users/{user_id}/ban", ADMIN, json={"reason": "spam"}),

@@ -7,9 +7,11 @@ import uuid
 import httpx
 from psycopg.types.json import Jsonb
 
+from serving.auth import tokens
+from tests.support.api import bearer
 from tests.support.chat import Side
 from tests.support.photos import SMALL_JPEG, upload
-from tests.support.profiles import sign_up
+from tests.support.profiles import MINOR, sign_up
 from tests.support.routes import Access
 
 
@@ -19,7 +21,7 @@ class Scene:
         self.admin = world.admin_headers()
         self.ada = ada = sign_up(api, world.settings, "ada")
         self.partner, self.neighbour, fan, pest = (world.person(bio="hi") for _ in range(4))
-        photo, *_ = [
+        photo, _, its_photo, *_ = [
             upload(api, one).json() for one in (ada, self.partner, self.neighbour, fan, pest)
         ]
         world.swipe(fan, ada)
@@ -31,6 +33,8 @@ class Scene:
         report = api.post(f"/users/{pest.id}/report", json={"reason": "abuse"}, headers=ada.headers)
         api.put("/devices/f00d", json={"platform": "apns"}, headers=ada.headers)
         api.post(f"/admin/users/{ada.id}/boost", json={}, headers=self.admin)
+        api.put("/profile", json=MINOR, headers=bearer(tokens.issue(world.settings, "minor")))
+        texts = [_held_bio(world, person) for person in (fan, pest)]
 
         self.values = {
             "subject": ada.subject,
@@ -39,6 +43,9 @@ class Scene:
             "seq": held[0],
             "other_seq": held[1],
             "photo_id": photo["photo_id"],
+            "its_photo": its_photo["photo_id"],
+            "content_id": texts[0],
+            "other_text": texts[1],
             "size": "card",
             **httpx.URL(photo["url"]).params,
             "token": "c0ffee" * 10,
@@ -57,6 +64,11 @@ class Scene:
         return self.api.request(
             *name.split(), params=query, json=body, files=files, headers=headers
         )
+
+
+def _held_bio(world, person):
+    held = {"person": person.id, "field": "bio", "value": "use moneygram", "reason": "term"}
+    return world.insert("held_content", held, returning="id")
 
 
 def _dead_letter(world, person, match):

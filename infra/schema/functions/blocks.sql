@@ -1,3 +1,6 @@
+-- A block is made in `subject_blocks`. `blocks` follows it with the accounts that the two
+-- subjects have now, which is all that decks, swipes and the lake need to know.
+
 -- A block works both ways: each person, with each other from whom one separates them.
 CREATE OR REPLACE VIEW separated (person, other) AS
 SELECT blocker, blocked FROM blocks WHERE active
@@ -7,7 +10,34 @@ SELECT blocked, blocker FROM blocks WHERE active;
 CREATE FUNCTION is_blocked(a bigint, b bigint) RETURNS boolean LANGUAGE sql STABLE
 RETURN EXISTS (SELECT FROM separated WHERE (person, other) = (a, b));
 
+-- Block whoever is behind an id, old or present. Every id gets an entry in the actor's list, so
+-- the list tells nothing of who is hidden or why. It has a name only if the actor could see it.
 CREATE FUNCTION block(actor bigint, other bigint) RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    mine bytea := subject_hash_of(actor);
+    theirs bytea := subject_hash_of(other);
+    account bigint;
+    known_as text;
+BEGIN
+    PERFORM lock_subjects(ARRAY[mine, theirs]);
+    IF account_of(mine) IS DISTINCT FROM actor OR mine = theirs THEN
+        RETURN;
+    END IF;
+    account := account_of(theirs);
+    IF account = other THEN
+        SELECT name INTO known_as FROM profiles, lock_pair(actor, other) pair
+        WHERE id = other AND (pair.state <> 'none' OR (visible AND NOT is_blocked(actor, other)));
+    END IF;
+    INSERT INTO subject_blocks AS b (blocker_hash, blocked_hash, named, name)
+    VALUES (mine, theirs, other, coalesce(known_as, ''))
+    ON CONFLICT (named, blocker_hash) DO UPDATE
+    SET active = true, name = excluded.name, changed_at = clock_timestamp() WHERE NOT b.active;
+    IF account IS NOT NULL THEN
+        PERFORM separate(actor, account);
+    END IF;
+END $$;
+
+CREATE FUNCTION separate(actor bigint, other bigint) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
     PERFORM lock_pair(actor, other);
     PERFORM close_match(actor, other);
@@ -16,7 +46,28 @@ BEGIN
     WHERE NOT blocks.active;
 END $$;
 
+-- Take one entry off the actor's list. They may have blocked the subject under another id too.
 CREATE FUNCTION unblock(actor bigint, other bigint) RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    mine bytea := subject_hash_of(actor);
+    theirs bytea := subject_hash_of(other);
+    account bigint;
+BEGIN
+    PERFORM lock_subjects(ARRAY[mine, theirs]);
+    UPDATE subject_blocks SET active = false, name = '', changed_at = clock_timestamp()
+    WHERE (named, blocker_hash) = (other, mine) AND active;
+    account := account_of(theirs);
+    IF account IS DISTINCT FROM other THEN  -- nothing else would ever erase this id
+        DELETE FROM subject_blocks WHERE (named, blocker_hash) = (other, mine);
+    END IF;
+    IF account <> account_of(mine) AND NOT EXISTS (
+        SELECT FROM subject_blocks WHERE (blocked_hash, blocker_hash) = (theirs, mine) AND active)
+    THEN
+        PERFORM reunite(account_of(mine), account);
+    END IF;
+END $$;
+
+CREATE FUNCTION reunite(actor bigint, other bigint) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
     PERFORM lock_pair(actor, other);
     UPDATE blocks SET active = false, changed_at = clock_timestamp()
@@ -24,4 +75,68 @@ BEGIN
     IF FOUND THEN
         PERFORM recheck(actor, other);
     END IF;
+END $$;
+
+-- Two subjects who sign up at once cannot see each other's accounts. A block between them is the
+-- one row that both lock, so whoever comes second sees the first.
+CREATE FUNCTION lock_blocks(hashes bytea[]) RETURNS void LANGUAGE plpgsql
+SET enable_seqscan = off AS $$
+BEGIN
+    PERFORM FROM subject_blocks WHERE blocker_hash = ANY(hashes) OR blocked_hash = ANY(hashes)
+    ORDER BY blocked_hash, blocker_hash, named FOR NO KEY UPDATE;
+END $$;
+
+-- Separate these subjects' new accounts from all whom they block, and all who block them.
+CREATE FUNCTION apply_blocks(hashes bytea[]) RETURNS void LANGUAGE plpgsql
+SET enable_seqscan = off SET jit = off AS $$
+BEGIN
+    PERFORM lock_blocks(hashes);
+    INSERT INTO blocks (blocker, blocked, changed_at)
+    SELECT blocker, blocked, changed_at
+    FROM subject_blocks, account_of(blocker_hash) blocker, account_of(blocked_hash) blocked
+    WHERE (blocker_hash = ANY(hashes) OR blocked_hash = ANY(hashes)) AND active
+        AND blocker <> blocked
+    ON CONFLICT DO NOTHING;
+END $$;
+
+-- Store blocks between subjects, with or without accounts, and count the new ones. What is stored
+-- of a pair stands, an unblock included. An account made since a deletion is never named.
+CREATE FUNCTION add_blocks(blockers text[], blockeds text[], times timestamptz[]) RETURNS integer
+LANGUAGE plpgsql SET jit = off AS $$
+DECLARE
+    added integer;
+    ones bigint[];
+    others bigint[];
+BEGIN
+    PERFORM lock_subjects(ARRAY(SELECT subject_hash(s) FROM unnest(blockers || blockeds) s));
+    WITH given AS (
+        SELECT DISTINCT ON (one, other) subject_hash(one) AS mine, subject_hash(other) AS theirs,
+            coalesce(at, now()) AS at, actor.id AS actor, p.id AS account, p.name
+        FROM unnest(blockers, blockeds, times) g (one, other, at)
+        LEFT JOIN profiles actor ON actor.subject = one
+        LEFT JOIN profiles p ON p.subject = other
+        WHERE one <> other ORDER BY one, other, at
+    ), fresh AS (
+        SELECT *, EXISTS (SELECT FROM erased_subjects WHERE subject_hash = theirs) AS was_erased
+        FROM given
+        WHERE NOT EXISTS (
+            SELECT FROM subject_blocks WHERE (blocked_hash, blocker_hash) = (theirs, mine))
+    ), stored AS (
+        INSERT INTO subject_blocks (blocker_hash, blocked_hash, named, name, changed_at)
+        SELECT mine, theirs, coalesce(CASE WHEN NOT was_erased THEN account END, random_id()),
+            CASE WHEN was_erased THEN '' ELSE name END, at
+        FROM fresh
+    )
+    SELECT count(*), array_agg(actor) FILTER (WHERE actor <> account),
+        array_agg(account) FILTER (WHERE actor <> account)
+    INTO added, ones, others FROM fresh;
+    -- In place of a lock for each pair: this waits for every match upsert of the blockers.
+    PERFORM FROM profiles WHERE id = ANY(ones) ORDER BY id FOR NO KEY UPDATE;
+    INSERT INTO blocks (blocker, blocked) SELECT * FROM unnest(ones, others)
+    ON CONFLICT (blocker, blocked) DO UPDATE SET active = true;
+    PERFORM close_match(low, high) FROM (
+        SELECT low, high FROM unnest(ones, others) p (a, b)
+        JOIN pairs ON (low, high) = (least(a, b), greatest(a, b))
+        WHERE state = 'active' ORDER BY low, high) open;
+    RETURN added;
 END $$;

@@ -56,7 +56,7 @@ BEGIN
     THEN
         RETURN NULL;
     END IF;
-    UPDATE pairs SET state = 'active', matched_at = coalesce(history_at, now())
+    UPDATE pairs SET state = 'active', matched_at = coalesce(history_at, now()), distance_km = km
     WHERE (low, high) = (pair.low, pair.high);
     IF history_at IS NULL THEN
         INSERT INTO outbox (type, recipient, match_id)

@@ -15,8 +15,8 @@ END $$;
 
 CREATE TRIGGER revise BEFORE UPDATE ON profiles FOR EACH ROW EXECUTE FUNCTION revise_profile();
 
--- Ban, unban or delete. The status changes first, which waits for any upsert that holds the
--- profile and stops later ones; only then can no match appear behind the closing.
+-- Suspend, ban, restore or delete. The status changes first, which waits for any upsert that holds
+-- the profile and stops later ones; only then can no match appear behind the closing.
 CREATE FUNCTION set_status(person bigint, new_status text) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
     UPDATE profiles SET status = new_status
@@ -25,7 +25,7 @@ BEGIN
         RETURN;
     ELSIF new_status = 'active' THEN
         PERFORM recheck(person);
-    ELSE
+    ELSIF new_status <> 'suspended' THEN
         PERFORM close_match(low, high) FROM (
             SELECT low, high FROM pairs WHERE person IN (low, high) AND state = 'active'
             ORDER BY low, high) open;

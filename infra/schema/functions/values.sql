@@ -53,3 +53,10 @@ BEGIN
     END LOOP;
     RETURN bits;
 END $$;
+
+-- What stands for a subject in whatever must outlive their account.
+CREATE OR REPLACE FUNCTION subject_hash(subject text) RETURNS bytea
+LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE AS $$
+BEGIN
+    RETURN sha256(convert_to(subject, 'UTF8'));
+END $$;

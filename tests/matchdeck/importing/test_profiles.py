@@ -126,7 +126,7 @@ def test_an_old_file_undoes_no_edit_ban_or_deletion(load, db, api, settings):
     assert move.is_success
     db.execute("SELECT set_status(id, 'banned') FROM profiles WHERE subject = 'banned'")
     assert api.delete("/profile", headers=bearer(tokens.issue(settings, "leaves"))).is_success
-    db.execute("INSERT INTO bans (subject, person, reason) VALUES ('long gone', 1, 'spam')")
+    db.execute("SELECT add_bans('{long gone}', '{spam}')")
 
     outcome = load(*people, {"subject": "long gone"})
     assert (outcome.added, outcome.updated, outcome.departed) == (0, 0, 2)

@@ -5,6 +5,7 @@ from tests.support.api import bearer, problem, read_all
 from tests.support.chat import Side
 from tests.support.photos import fetch, upload
 from tests.support.profiles import PROFILE, sign_up
+from tests.support.safety import ban, report, unban
 from tests.support.waiting import eventually
 
 BANNED = (403, "banned")
@@ -15,27 +16,13 @@ def admin(world):
     return world.admin_headers()
 
 
-def report(api, actor, other):
-    reply = api.post(f"/users/{other.id}/report", json={"reason": "abuse"}, headers=actor.headers)
-    return reply.json()["report_id"]
-
-
-def ban(api, admin, person):
-    reply = api.post(f"/admin/users/{person.id}/ban", json={"reason": "abuse"}, headers=admin)
-    assert reply.status_code == 204
-
-
-def unban(api, admin, person):
-    assert api.delete(f"/admin/users/{person.id}/ban", headers=admin).status_code == 204
-
-
 def actions(api, admin):
     return [entry["action"] for entry in read_all(api, "/admin/audit", "entries", admin)][::-1]
 
 
 def test_the_queue_is_oldest_first_and_resolved_reports_leave_it(api, world, admin):
     bob = world.person()
-    filed = [report(api, world.person(), bob) for _ in range(5)]
+    filed = [report(api, world.person(), bob).json()["report_id"] for _ in range(5)]
     verdict = {"resolution": "dismissed"}
     api.post(f"/admin/reports/{filed[1]}/resolve", json=verdict, headers=admin)
 

@@ -5,7 +5,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from infra.settings import Settings
-from serving.chat import sending
 from serving.chat.policy import Draft, Verdict, default_policy, fingerprint
 from tests.support.api import serve
 from tests.support.chat import Side, conversation, expect, listening
@@ -109,7 +108,7 @@ def test_an_operators_policy_decides_and_its_failure_holds(settings, world, monk
             await asyncio.Event().wait()
         return "yes" if draft.text == "nonsense" else Verdict("deliver")
 
-    monkeypatch.setattr(sending, "POLICY_SECONDS", 0.05)
+    monkeypatch.setattr("serving.chat.policy.POLICY_SECONDS", 0.05)
     with serve(settings.model_copy(update={"chat_policy": policy})) as api:
         a, b = conversation(api, world)
         assert {a.say(text)["status"] for text in ("raises", "hangs", "nonsense")} == {"held"}

@@ -5,6 +5,7 @@ from features.vocabulary import Decision
 from infra.store import keys
 from infra.store.cursor import open_window
 from serving.auth import tokens
+from serving.privacy import retention
 from serving.privacy.export import Export
 from tests.support import traces
 from tests.support.api import bearer, problem, serve
@@ -48,7 +49,8 @@ def test_deletion_hides_and_blanks_a_person_before_any_worker_runs(settings, wor
         assert problem(api.get("/matches", headers=zelda.headers)) == (404, "no_profile")
         assert api.get("/matches", headers=friend.headers).json()["matches"] == []
     told = [PRIVATE[name].encode() for name in ("subject", "name", "bio")]
-    assert traces.in_postgres(world.db, [*told, b"1995-06-15"]) == set()
+    assert traces.in_postgres(world.db, told) == {"deleted_accounts"}
+    assert traces.in_postgres(world.db, [told[0], b"1995-06-15"]) == set()
 
 
 def test_the_worker_erases_all_but_what_takes_a_scan(api, settings, world, redis):
@@ -58,8 +60,13 @@ def test_the_worker_erases_all_but_what_takes_a_scan(api, settings, world, redis
     redis.set(keys.deck(zelda.id), b"cards")
     api.delete("/profile", headers=zelda.headers)
     eventually(lambda: world.value("SELECT swept_at FROM erasures"))
-    eventually(lambda: not list(settings.home.glob("photos/**/*.jpg")))
+    assert traces.in_postgres(world.db, [PRIVATE["message"].encode()]) == {"kept_messages"}
+    assert not traces.in_postgres(world.db, [b"a reply"])
+    assert list(settings.home.glob("photos/**/*.jpg"))
 
+    eventually(lambda: world.value("SELECT due_at = 'infinity' FROM loose_photos"))
+    retention.prune(world.db, settings.model_copy(update={"deleted_retention": timedelta(0)}))
+    eventually(lambda: not list(settings.home.glob("photos/**/*.jpg")))
     assert traces.in_postgres(world.db, traces.forms(zelda.id)) == {
         "profiles",
         "erasures",

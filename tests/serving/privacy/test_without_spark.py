@@ -28,7 +28,7 @@ def base_install(tmp_path, monkeypatch):
     monkeypatch.delenv("JAVA_HOME", raising=False)
 
 
-@pytest.mark.settings(pass_retention=timedelta(days=30))
+@pytest.mark.settings(pass_retention=timedelta(days=30), deleted_retention=timedelta(0))
 def test_the_worker_erases_and_prunes_everything_by_itself(settings, world, redis, base_install):
     ada, bob, eve = world.person(), world.person(), world.person()
     world.swipe(ada, bob, Decision.PASS, swiped_at=LONG_AGO)

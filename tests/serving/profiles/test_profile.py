@@ -24,6 +24,8 @@ def test_a_profile_round_trips_with_its_position_snapped(api, settings, world):
 
     centre = geo.snap(*PARIS)
     assert profile == PROFILE | {
+        "held": [],
+        "held_photos": [],
         "user_id": str(ada.id),
         "bio": "",
         "interests": ["rock climbing", "jazz"],

@@ -1,25 +1,10 @@
 from types import SimpleNamespace
 
+import pytest
+
 from tests.support.api import problem, read_all
 from tests.support.chat import Side
-
-SPAM = {"reason": "spam"}
-
-
-def block(api, actor, other):
-    return api.post(f"/users/{other.id}/block", headers=actor.headers)
-
-
-def unblock(api, actor, other):
-    return api.delete(f"/users/{other.id}/block", headers=actor.headers)
-
-
-def report(api, actor, other, complaint=SPAM):
-    return api.post(f"/users/{other.id}/report", json=complaint, headers=actor.headers)
-
-
-def blocked_by(api, person):
-    return [int(b["user_id"]) for b in api.get("/blocks", headers=person.headers).json()["blocks"]]
+from tests.support.safety import SPAM, block, block_list, blocked_by, pause, report, unblock
 
 
 def test_a_block_closes_the_match_for_both_and_for_good(api, world):
@@ -43,23 +28,53 @@ def test_only_the_blocker_can_lift_a_block(api, world):
     assert world.value("SELECT is_blocked(%s, %s)", ada.id, bob.id)
 
 
-def test_missing_paused_blocking_banned_and_deleted_people_get_one_404(api, world):
+def test_a_block_stands_and_reveals_nothing_of_who_is_hidden_or_why(api, world):
     ada, blocking, deleted = world.person(), world.person(), world.person()
     block(api, blocking, ada)
     api.delete("/profile", headers=deleted.headers)
-    missing = SimpleNamespace(id=10**18)
-    hidden = [missing, world.person(paused=True), blocking, world.person(status="banned"), deleted]
+    out = [world.person(status=status) for status in ("banned", "suspended")]
+    hidden = [world.person(paused=True), blocking, *out, deleted]
+    everyone = [*hidden, SimpleNamespace(id=10**18)]
 
-    replies = [act(api, ada, other) for act in (block, unblock, report) for other in hidden]
-    assert {reply.content for reply in replies} == {replies[0].content}
-    assert problem(replies[0]) == problem(block(api, ada, ada)) == (404, "not_found")
+    for other in everyone:
+        assert [act(api, ada, other).status_code for act in (unblock, block)] == [204, 204]
+    assert block_list(api, ada) == [(other.id, "") for other in reversed(everyone)]
+    assert [report(api, ada, other).status_code for other in hidden] == [201] * len(hidden)
+    assert problem(block(api, ada, ada)) == problem(report(api, ada, ada)) == (404, "not_found")
+
+    unblock(api, blocking, ada)
+    for other in hidden[:-1]:
+        assert world.value("SELECT is_blocked(%s, %s)", ada.id, other.id)
+
+
+def test_blocking_first_is_no_escape_for_someone_who_sent_a_super_like(api, world):
+    ada, bob = world.person(), world.person(bio="an abusive bio")
+    like = {"target_id": str(ada.id), "decision": "super"}
+    api.post("/swipes", json=like, headers=bob.headers).raise_for_status()
+    block(api, bob, ada)
+    assert (report(api, ada, bob).status_code, block(api, ada, bob).status_code) == (201, 204)
+    unblock(api, bob, ada)
+    assert api.get("/likes", headers=ada.headers).json()["cards"] == []
+    (filed,) = api.get("/admin/reports", headers=world.admin_headers()).json()["reports"]
+    assert filed["evidence"]["bio"] == "an abusive bio"
+
+
+@pytest.mark.parametrize("ending", ["unmatch", "block"])
+def test_the_list_does_not_tell_an_unmatch_from_a_block_or_follow_a_name(api, world, ending):
+    ada, bob = world.person(name="Ada"), world.person()
+    match = world.match(ada, bob)
+    path = f"/matches/{match}/unmatch" if ending == "unmatch" else f"/users/{bob.id}/block"
+    api.post(path, headers=ada.headers).raise_for_status()
+    block(api, bob, ada)
+    world.db.execute("UPDATE profiles SET name = 'Eve'")
+    assert block_list(api, bob) == [(ada.id, "Ada")]
 
 
 def test_a_former_match_cannot_escape_a_report_by_blocking_or_pausing(api, world):
     ada, bob = world.person(), world.person()
     world.match(ada, bob)
     block(api, bob, ada)
-    api.put("/profile/visibility", json={"paused": True}, headers=bob.headers)
+    pause(api, bob)
     assert report(api, ada, bob).status_code == 201
     assert blocked_by(api, ada) == [bob.id]
 
