@@ -60,6 +60,8 @@ CREATE TABLE blocks (
 );
 
 CREATE INDEX blocks_by_blocked ON blocks (blocked, blocker);
+CREATE INDEX blocks_lifted_by ON blocks (blocker, changed_at) WHERE NOT active;
+CREATE INDEX blocks_lifted_from ON blocks (blocked, changed_at) WHERE NOT active;
 CREATE INDEX blocks_changes ON blocks (xid);
 
 -- ==== Swipes ====

@@ -11,6 +11,11 @@ def served(person: int) -> str:
     return f"served:{{{person}}}"
 
 
+def session(person: int) -> str:
+    """How many cards the person has been served since their last pause."""
+    return f"session:{{{person}}}"
+
+
 def rate(person: int, action: str) -> str:
     """What the person has spent of one rate limit."""
     return f"rate:{{{person}}}:{action}"

@@ -4,21 +4,38 @@ The deck read writes one field per card into the hash `keys.served(viewer)`, nam
 candidate's id. The swipe copies it to its row, which is what experiments are judged on.
 """
 
+import math
 import struct
+from collections.abc import Iterable
 from typing import NamedTuple
 
-_LAYOUT = struct.Struct("<IBHB")
+# serving/decks/remember_served.lua fills in the position, and adds the session's start at the end.
+_LAYOUT = struct.Struct("<IBHBee")
+_FIRST_LAYOUT = struct.Struct("<IBHB")  # of the first release
 
 
 class Served(NamedTuple):
     model_version: int
     arm: int
-    position: int  # in the reply that carried the card, from 0
+    position: int  # how many other cards the session had been served before it
     source: int  # features.vocabulary.Source
+    like_chance: float | None = None  # as the deck was ranked; None for a card that was not scored
+    like_back_chance: float | None = None
 
     def encode(self) -> bytes:
-        return _LAYOUT.pack(*self)
+        chances = (math.nan if chance is None else chance for chance in self[4:])
+        return _LAYOUT.pack(*self[:4], *chances)
 
     @classmethod
     def decode(cls, value: bytes) -> "Served":
-        return cls(*_LAYOUT.unpack(value))
+        if len(value) == _FIRST_LAYOUT.size:
+            return cls(*_FIRST_LAYOUT.unpack(value))
+        return cls._make(None if math.isnan(each) else each for each in _LAYOUT.unpack_from(value))
+
+
+def encode_many(
+    model_version: int, arm: int, sources: Iterable[int], chances: Iterable[tuple[float, float]]
+) -> bytes:
+    """Several cards of one deck, end to end, with their positions left at 0."""
+    cards = zip(sources, chances, strict=True)
+    return b"".join(_LAYOUT.pack(model_version, arm, 0, source, *both) for source, both in cards)

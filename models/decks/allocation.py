@@ -8,6 +8,7 @@ like drowns in that demand. The rule needs calibrated probabilities.
 
 import numpy as np
 
+from features.activity import is_active
 from features.people import People, per_person
 from features.ragged import Array, Ragged
 from features.vocabulary import DAY, Source
@@ -15,6 +16,7 @@ from models.decks.options import DeckOptions
 
 GRACE_DAYS = 3
 HALF_GONE_DAYS = 14  # after the grace
+DORMANT = 1e-9  # so small that the dormant follow every active person
 
 # One entry of a shortlist or a deck.
 CARD = np.dtype(
@@ -40,7 +42,8 @@ def worth(
 def priority(people: People) -> Array:
     """A boost, times the chance of coming back: models learn only from those who did swipe."""
     days_away = np.maximum((people.now - people.last_active_at) // DAY - GRACE_DAYS, 0)
-    return (people.boost / (1 + (days_away / HALF_GONE_DAYS) ** 2)).astype(np.float32)
+    presence = np.where(is_active(people), 1, DORMANT) / (1 + (days_away / HALF_GONE_DAYS) ** 2)
+    return (people.boost * presence).astype(np.float32)
 
 
 def known_demand(people: People) -> Array:

@@ -8,6 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from features import bloom, eligibility
+from features.activity import is_active
 from features.people import People
 from features.ragged import Array, Ragged
 from models.scoring.rankers import Ranker
@@ -71,7 +72,7 @@ def eligible_pairs(
     cells = np.flatnonzero(allowed)
     bounds = np.searchsorted(cells, np.arange(len(viewers) + 1) * len(candidates))
     rows = np.repeat(np.arange(len(viewers)), np.diff(bounds))
-    admires = _listed(viewers.admirers, candidates).ravel()[cells]
+    admires = (_listed(viewers.admirers, candidates) & is_active(candidates)).ravel()[cells]
     return Pairs(viewers[rows], candidates[cells - rows * len(candidates)], bounds, admires)
 
 

@@ -1,20 +1,21 @@
 """Where decks are kept between reads. Nothing here fails when Redis does."""
 
 from collections.abc import Collection, Sequence
-from typing import Any
 
 from cachetools import TTLCache
 
 from infra.store import keys
 from infra.store.decks import Deck, put_command
 from infra.store.redis import load_script
-from infra.store.served import Served
+from infra.store.served import encode_many
+from serving.core import arrays
 from serving.core.limits import RateLimit
 from serving.core.problems import RateLimited
 from serving.core.services import Services
 
 REMEMBER_SERVED = load_script(__file__, "remember_served.lua")
 SERVED_SECONDS = 12 * 3600
+PAUSE_SECONDS = 30 * 60  # that ends a session
 MAX_SERVED = 500
 
 
@@ -49,9 +50,16 @@ class DeckCache:
         self, viewer: int, deck: Deck, served: Sequence[int], held: Collection[int]
     ) -> None:
         """Leave each served card's origin for its swipe to pick up."""
-        sources = deck.by_card()
-        arguments: list[Any] = [SERVED_SECONDS, MAX_SERVED, ",".join(map(str, held))]
-        for position, card in enumerate(served):
-            origin = Served(deck.model_version, deck.arm, position, sources[card])
-            arguments += card, origin.encode()
-        await self._run(("EVAL", REMEMBER_SERVED, 1, keys.served(viewer), *arguments))
+        places = {card: place for place, card in enumerate(deck.cards.tolist())}
+        rows = [places[card] for card in served]
+        sources, chances = deck.sources[rows].tolist(), deck.chances[rows].tolist()
+        origins = encode_many(deck.model_version, deck.arm, sources, chances)
+        names = keys.served(viewer), keys.session(viewer)
+        limits = SERVED_SECONDS, PAUSE_SECONDS, MAX_SERVED
+        ids = arrays.literal(held), arrays.literal(served)
+        await self._run(("EVAL", REMEMBER_SERVED, len(names), *names, *limits, *ids, origins))
+
+    async def served(self, viewer: int) -> set[int]:
+        """The cards that the viewer was lately served."""
+        (cards,) = await self._run(("HKEYS", keys.served(viewer)))
+        return set(map(int, cards or ()))

@@ -1,12 +1,14 @@
-"""One live build: retrieve, describe, score, pick, mix."""
+"""One live build: search, describe, score, pick, mix."""
 
 import asyncio
 import time
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 
 import numpy as np
 
+from features.people import People
 from features.ragged import Array
 from features.vocabulary import DAY, Source
 from infra.store.decks import Deck
@@ -14,10 +16,13 @@ from models.decks.builder import build_decks
 from models.decks.options import DeckOptions
 from models.scoring.rankers import Ranker
 from serving.core.services import Services
-from serving.decks import metrics, search
-from serving.decks.gate import ViewerState, still_open
-from serving.decks.mixing import mix_in_arrivals
+from serving.decks import arrivals, gate, metrics
+from serving.decks.gate import ViewerState
+from serving.decks.mixing import mix_in_arrivals, most_hidden_likers
 from serving.decks.rankers import Rankers
+from serving.decks.search import Search, describe
+
+EVER = datetime.fromtimestamp(0, UTC)
 
 
 @dataclass(frozen=True)
@@ -26,57 +31,77 @@ class BuildRequest:
     base: Deck | None  # its open cards stay on top, in their order
     size: int  # cards to add
     held: Collection[int]  # cards that the client has already
+    reconsidered: Collection[int] = ()  # cards of an earlier deck, to compete with the new ones
 
 
 async def compose(services: Services, request: BuildRequest, in_time: bool) -> Deck | None:
     """A late build scores only as many as it needs, in the simple order. A viewer who has
     paused or left meanwhile gets None."""
     viewer, base, started = request.viewer, request.base, time.monotonic()
+    by_swipe = await arrivals.by_swipe(services, viewer.id, EVER)
     if base:
-        base = await mix_in_arrivals(services, viewer, base, request.held)
-        base = await still_open(services, viewer.id, base)
-    deck = await _new_cards(services, request, base, in_time)
-    if deck is None:
+        since = gate.news_since(base).timestamp()
+        news = [arrival for arrival in by_swipe if arrival.at > since or arrival.kind == "super"]
+        base = await mix_in_arrivals(services, viewer, base, request.held, news)
+        base = (await gate.check(services, viewer.id, base.cards.tolist())).keep(base)
+
+    kept = set(base.cards.tolist() if base else ())
+    admirers = [each.id for each in by_swipe if each.kind in arrivals.LIKES and each.id not in kept]
+    if not viewer.sees_likes:
+        admirers = admirers[: most_hidden_likers(request.size)]
+    people, is_everyone = await _find(services, request, kept, admirers, in_time)
+    if viewer.id not in people.id:
         return None
-    deck = await mix_in_arrivals(services, viewer, deck, request.held)
-    if base:
-        deck = deck.behind(base)
+    deck = await _rank(services, request, people, in_time)
+    deck = replace(deck, complete=is_everyone and len(deck.cards) == len(people) - 1)
+    deck = await mix_in_arrivals(services, viewer, deck, request.held, by_swipe)
     kind = "model" if deck.model_version else "simple" if in_time else "fallback"
     metrics.BUILD.labels(kind).observe(time.monotonic() - started)
-    return deck
+    return deck.behind(base) if base else deck
 
 
-async def _new_cards(
-    services: Services, request: BuildRequest, base: Deck | None, in_time: bool
-) -> Deck | None:
-    viewer, kept = request.viewer, base.cards.tolist() if base else []
+async def _find(
+    services: Services,
+    request: BuildRequest,
+    kept: Collection[int],
+    admirers: Collection[int],
+    in_time: bool,
+) -> tuple[People, bool]:
+    """The viewer and their candidates, and whether there is nobody else."""
+    viewer, base = request.viewer, request.base
     # One more than the deck takes, so that a deck which takes them all is known to be complete.
     count = max(request.size + 1, services.settings.live_budget if in_time else 0)
     # A lost deck should come back the same all day, yet each refill wants another sample.
     seed = f"{viewer.id} {viewer.now // DAY} {base.as_of if base else 0}"
-    found = await search.sample(services, viewer, count, kept, seed)
-    admirers = [card for card in await search.admirers(services, viewer.id) if card not in kept]
-    rows = await search.describe(services, {viewer.id, *found, *admirers})
-    if not any(row["id"] == viewer.id for row in rows):
-        return None
+    async for sample in Search(services, viewer.id, viewer.areas, seed).unswiped(count, kept):
+        candidates = [*sample.ids, *admirers, *request.reconsidered]
+        people = await describe(services, viewer.id, viewer.now, candidates, admirers=admirers)
+        if len(people) - 1 > max(request.size, count // 3):
+            break
+    return people, sample.is_everyone
+
+
+async def _rank(services: Services, request: BuildRequest, people: People, in_time: bool) -> Deck:
+    state, assigned = request.viewer, services.shared(Rankers).assign(request.viewer.id)
+    assigned = assigned if in_time else assigned.simplified()
+    viewer, candidates = people[people.id == state.id], people[people.id != state.id]
+    options = replace(DeckOptions.of(services.settings, state.now), deck_size=request.size)
 
     def pick(ranker: Ranker) -> Array:
-        person, candidates = search.as_people(rows, viewer.id, admirers, viewer.now)
-        options = replace(
-            DeckOptions.of(services.settings, viewer.now), deck_size=request.size, budget=0
-        )
-        (cards,) = build_decks(person, candidates, ranker, options)
+        (cards,) = build_decks(viewer, candidates, ranker, options)
         return cards[cards["id"] != 0]
 
-    rankers = services.shared(Rankers)
-    used = rankers.assign(viewer.id) if in_time else rankers.assign(viewer.id).simplified()
     try:
-        cards = await asyncio.to_thread(pick, used.ranker)
+        cards = await asyncio.to_thread(pick, assigned.ranker)
     except Exception:
-        broken, used = used, used.simplified()
-        cards = await asyncio.to_thread(pick, used.ranker)  # if this works, the model is to blame
-        rankers.set_aside(broken.model_version)
+        broken, assigned = assigned, assigned.simplified()
+        cards = await asyncio.to_thread(pick, assigned.ranker)  # if this works, blame the model
+        services.shared(Rankers).set_aside(broken.model_version)
 
-    sources = np.where(cards["source"] == Source.BATCH, Source.LIVE, cards["source"])
-    deck = Deck(viewer.version, viewer.now, used.model_version, used.arm, cards["id"], sources)
-    return replace(deck, complete=set(found) <= set(cards["id"].tolist()))
+    return Deck(
+        *(state.version, state.now, assigned.model_version, assigned.arm),
+        cards=cards["id"],
+        sources=np.where(cards["source"] == Source.BATCH, Source.LIVE, cards["source"]),
+        cell=state.cell,
+        chances=np.column_stack([cards["like"], cards["liked_back"]]),
+    )

@@ -1,8 +1,9 @@
--- Whether the viewer `v` may be shown the candidate `c`, a rule at a time. The rules from
--- `gender` to `interests` are the twin of features.eligibility.
+-- Whether the viewer `v` may be shown the candidate `c`, a rule at a time. The gate, live builds,
+-- empty-deck reasons and `explain` apply them all, and ask the swipe store who has been swiped.
+-- The rules from `gender` to `interests` are the twin of features.eligibility.
 --
--- OFFSET 0 keeps a subquery a look-up per candidate. As a join it might read all of a
--- viewer's swipes, and some have 50,000.
+-- A new two-way rule needs an entry here and one in features.eligibility.FILTERS. If it can rule
+-- out most people, also give `search` in queries.sql a quick form of it.
 
 -- name: viewer
 -- The row that every statement calls `v`. It takes in the parameters, so that all viewers
@@ -13,6 +14,18 @@ SELECT *,
     (%(today)s::date - make_interval(years => age_max + 1))::date AS born_after,
     interest_bits(required_codes) AS required_bits
 FROM {profiles} WHERE id = %(viewer)s
+
+-- name: viewer_with_ids
+-- The same, for a statement that applies every rule to `ids`. It looks up those ids alone,
+-- however many people the viewer has blocked or matched.
+SELECT v.*, ids,
+    ARRAY(SELECT other FROM separated WHERE person = v.id AND other = ANY (ids)) AS blocked_ids,
+    ARRAY(
+        SELECT high FROM pairs WHERE low = v.id AND high = ANY (ids) AND state <> 'none'
+        UNION ALL
+        SELECT low FROM pairs WHERE high = v.id AND low = ANY (ids) AND state <> 'none'
+    ) AS matched_ids
+FROM ({viewer}) v, (SELECT (SELECT %(ids)s::bigint[]) AS ids OFFSET 0) given
 
 -- name: visible
 c.id <> v.id AND c.visible AND v.visible
@@ -32,7 +45,8 @@ v.x * c.x + v.y * c.y + v.z * c.z
 c.interests @> v.required_interests AND v.interests @> c.required_interests
 
 -- name: blocked
-NOT EXISTS (SELECT FROM separated WHERE person = v.id AND other = c.id OFFSET 0)
+c.id <> ALL (v.blocked_ids)
 
--- name: swiped
-NOT EXISTS (SELECT FROM swipes WHERE swiper = v.id AND target = c.id AND decision > 0 OFFSET 0)
+-- name: matched
+-- An imported match may have no swipes.
+c.id <> ALL (v.matched_ids)

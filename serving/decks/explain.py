@@ -10,6 +10,7 @@ from features.people import People
 from features.vocabulary import DAY, Gender, Source
 from infra.errors import MatchdeckError
 from models.scoring.rankers import BoosterRanker, Ranker
+from serving.core import arrays
 from serving.core.services import Services
 from serving.decks import search
 from serving.decks.cache import DeckCache
@@ -20,13 +21,16 @@ from serving.decks.sql import SQL, for_viewer
 async def explain(services: Services, viewer_subject: str, subject: str) -> dict[str, Any]:
     """`removed_by` has the facts behind each rule that failed. If none did, there is a `score`."""
     viewer, candidate = [await _profile(services, name) for name in (viewer_subject, subject)]
-    (verdicts,) = await services.fetch(
-        SQL["verdicts"], candidate=candidate.id, **for_viewer(viewer.id)
-    )
+    ids = arrays.literal([candidate.id])
+    (verdicts,) = await services.fetch(SQL["verdicts"], ids=ids, **for_viewer(viewer.id))
+    swiped = (await services.swipes.glance(viewer.id, [candidate.id])).decided
+    passed = verdicts._asdict() | {"swiped": not swiped}
     facts = _facts(viewer, candidate, verdicts)
-    if removed_by := {rule: facts[rule] for rule in facts if not getattr(verdicts, rule)}:
+    if removed_by := {rule: facts[rule] for rule in facts if not passed[rule]}:
         return {"removed_by": removed_by, "score": None}
-    score = await _score(services, viewer.id, candidate.id, verdicts.admires)
+    answers = await services.swipes.standing([(candidate.id, viewer.id)])
+    admires = any(answer.is_like for answer in answers.values())
+    score = await _score(services, viewer.id, candidate.id, admires)
     return {"removed_by": {}, "score": score | await _place(services, viewer, candidate.id)}
 
 
@@ -37,7 +41,7 @@ async def _profile(services: Services, subject: str) -> Any:
 
 
 def _facts(viewer: Any, candidate: Any, verdicts: Any) -> dict[str, str]:
-    """A sentence per rule of serving/decks/eligibility.sql."""
+    """A sentence per rule of serving/decks/eligibility.sql, and one for the swipe store."""
 
     def both(say: Any) -> str:
         return f"the viewer {say(viewer)}; the candidate {say(candidate)}"
@@ -56,6 +60,7 @@ def _facts(viewer: Any, candidate: Any, verdicts: Any) -> dict[str, str]:
         "interests": both(lambda p: f"has {p.interests} and requires {p.required_interests}"),
         "blocked": "one has blocked the other",
         "swiped": "the viewer has swiped the candidate already",
+        "matched": "the two have matched already",
     }
 
 
@@ -63,8 +68,8 @@ async def _score(services: Services, viewer: int, other: int, admires: bool) -> 
     rankers = services.shared(Rankers)
     await rankers.load()
     assignment = rankers.assign(viewer)
-    rows = await search.describe(services, [viewer, other])
-    person, candidate = search.as_people(rows, viewer, [], time.time())
+    people = await search.describe(services, viewer, time.time(), [], [other])
+    person, candidate = people[people.id == viewer], people[people.id == other]
     demand = float(candidate.demand[0])
     return {
         "model_version": assignment.model_version,

@@ -1,14 +1,17 @@
-"""The gate: the one statement that every card passes on its way out.
+"""The gate, which every card passes on its way out.
 
-It checks each id against the tables as they are now, so no deck is too stale to be safe.
+It asks the swipe store which ids were swiped and Postgres about the rest, both as they are now,
+so no deck is too stale to be safe.
 """
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 from typing import Any
 
 from features import geo
 from infra.store.decks import Deck
+from infra.store.swipes.interface import Glance
 from serving.auth.authenticator import NoProfile
 from serving.core import arrays
 from serving.core.services import Services
@@ -29,6 +32,7 @@ class ViewerState:
     cell: int
     max_distance_km: int
     now: float  # Unix seconds, by the clock of Postgres
+    sees_likes: bool = True  # whether their plan shows who likes them
 
     @property
     def areas(self) -> tuple[int, ...]:
@@ -45,35 +49,54 @@ class Page:
     viewer: ViewerState
     rows: list[Any]  # each holds serving.profiles.cards.CARD_COLUMNS
     left: int  # cards of the deck behind the page, unchecked
+    swiped: int  # cards of the deck that the viewer has swiped
     has_news: bool  # a like or an undo that the deck may not know of
     was_away: bool  # `last_active_at` is due for renewal
+
+
+@dataclass(frozen=True)
+class Checked:
+    allowed: dict[int, Any]  # by id, each with `created_at` and `is_active`
+    swiped: set[int]
+
+    def keep(self, deck: Deck) -> Deck:
+        """The deck without the cards that the gate would stop."""
+        cards = deck.by_card()
+        deck = replace(deck, swipes_since=deck.swipes_since + len(self.swiped & cards.keys()))
+        return deck.with_cards({card: cards[card] for card in cards if card in self.allowed})
 
 
 async def read_page(
     services: Services, viewer: int, deck: Deck | None, limit: int, exclude: Collection[int]
 ) -> Page:
-    ids = [card for card in deck.cards.tolist() if card not in exclude] if deck else []
+    ids, glance = [], Glance(set(), has_news=False)
+    if deck:
+        ids = [card for card in deck.cards.tolist() if card not in exclude]
+        glance = await services.swipes.glance(viewer, ids, news_since(deck))
+        ids = [card for card in ids if card not in glance.decided]
     rows = await services.fetch(
-        SQL["gate"],
-        ids=arrays.literal(ids),
-        limit=limit,
-        since=(deck.mixed_at if deck else 0.0) - OVERLAP_SECONDS,
-        **for_viewer(viewer),
+        SQL["gate"], ids=arrays.literal(ids), limit=limit, **for_viewer(viewer)
     )
     if not rows:
         raise NoProfile
     last = rows[-1]
-    state = ViewerState(
-        viewer, last.version, last.visible, last.cell, last.max_distance_km, last.now
+    return Page(
+        ViewerState(viewer, last.version, last.visible, last.cell, last.max_distance_km, last.now),
+        rows if last.place else [],
+        left=len(ids) - last.place if last.place and len(rows) == limit else 0,
+        swiped=len(glance.decided),
+        has_news=glance.has_news,
+        was_away=last.was_away,
     )
-    left = len(ids) - last.place if last.place and len(rows) == limit else 0
-    return Page(state, rows if last.place else [], left, last.has_news, last.was_away)
 
 
-async def still_open(services: Services, viewer: int, deck: Deck) -> Deck:
-    """The deck without the cards that the gate would stop."""
-    rows = await services.fetch(
-        SQL["open"], ids=arrays.literal(deck.cards.tolist()), **for_viewer(viewer)
-    )
-    allowed = {row.id for row in rows}
-    return deck.with_cards({card: why for card, why in deck.by_card().items() if card in allowed})
+async def check(services: Services, viewer: int, ids: Collection[int]) -> Checked:
+    """What the gate would make of these people, without their cards."""
+    swiped = (await services.swipes.glance(viewer, ids)).decided
+    others = arrays.literal(person for person in ids if person not in swiped)
+    rows = await services.fetch(SQL["allowed"], ids=others, **for_viewer(viewer))
+    return Checked({row.id: row for row in rows}, swiped)
+
+
+def news_since(deck: Deck) -> datetime:
+    return datetime.fromtimestamp(deck.mixed_at - OVERLAP_SECONDS, UTC)

@@ -1,72 +1,73 @@
 """Bringing a deck up to date without building it again.
 
 Likers, newcomers and boosted people move into the next cards, all in the same way and to places
-drawn by lot, so that a card's place does not tell which of them it is.
+drawn by lot, so that a card's place does not tell which of them it is. A viewer whose plan hides
+who likes them could still compare one read with the next. For them a like moves nothing, and a
+new deck has only a few likers, who are spread over all of it.
 """
 
+import math
 import random
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from datetime import timedelta
-from typing import Any
 
 from features.vocabulary import Source
 from infra.store.decks import Deck
-from models.decks.builder import NEWCOMER_SECONDS
-from serving.core import arrays
 from serving.core.services import Services
-from serving.decks.gate import OVERLAP_SECONDS, ViewerState, still_open
-from serving.decks.sql import SQL, for_viewer
+from serving.decks import arrivals, gate
+from serving.decks.arrivals import Arrival
+from serving.decks.gate import ViewerState
 
 NEXT_CARDS = 10
 MAX_LIKERS = 20  # in one mixing; the others wait for the next build
 MAX_PROMOTED = 3  # newcomers in one mixing, and as many boosted people
 MAX_GROWTH = 200  # cards by which mixing and refills may lengthen a deck
-MAX_CHANGES = 500  # changed listings examined for newcomers
-MAX_CHANGES_COMPLETE = 20_000  # for a complete deck, where overlooking one costs a build
 
 Cards = dict[int, int]  # in order, each with its Source
 
 
 async def mix_in_arrivals(
-    services: Services, viewer: ViewerState, deck: Deck, held: Collection[int]
+    services: Services,
+    viewer: ViewerState,
+    deck: Deck,
+    held: Collection[int],
+    by_swipe: Sequence[Arrival],
 ) -> Deck:
     """Mix in whoever arrived since the last time. `held` are the cards that the client has."""
-    arrivals = await services.fetch(
-        SQL["arrivals"],
-        areas=arrays.literal(viewer.areas),
-        since=deck.mixed_at - OVERLAP_SECONDS,
-        listed_since=max(deck.mixed_at, deck.as_of) - OVERLAP_SECONDS,
-        new_for=timedelta(seconds=NEWCOMER_SECONDS),
-        limit=MAX_CHANGES_COMPLETE if deck.complete else MAX_CHANGES,
-        **for_viewer(viewer.id),
-    )
-    if arrivals or not deck.mixed_at:
-        deck = mix(await still_open(services, viewer.id, deck), arrivals, held)
+    found = [*by_swipe, *await arrivals.by_profile(services, viewer, deck)]
+    has_likers_on_top = not deck.mixed_at and Source.LIKER in deck.sources.tolist()
+    if found or has_likers_on_top:
+        ids = {*deck.cards.tolist(), *(arrival.id for arrival in found)}
+        checked = await gate.check(services, viewer.id, ids)
+        found = arrivals.admitted(found, checked, viewer.now)
+        deck = mix(checked.keep(deck), found, held, hide_likers=not viewer.sees_likes)
         most = services.settings.deck_size + len(held) + MAX_GROWTH
         if len(deck.cards) > most:
-            deck = replace(
-                deck, cards=deck.cards[:most], sources=deck.sources[:most], complete=False
-            )
+            deck = deck.with_cards(dict(list(deck.by_card().items())[:most]))
+            deck = replace(deck, complete=False)
     return replace(deck, mixed_at=viewer.now, cell=deck.cell or viewer.cell)
 
 
-def mix(deck: Deck, arrivals: Sequence[Any], held: Collection[int]) -> Deck:
-    """`arrivals` are rows of (id, at, kind), newest first. A repeat changes nothing."""
+def mix(
+    deck: Deck, found: Sequence[Arrival], held: Collection[int], *, hide_likers: bool = False
+) -> Deck:
+    """`found` is newest first. A repeat changes nothing."""
     # The viewer cannot know the times, and so cannot replay the draw.
-    rng = random.Random(repr([tuple(arrival) for arrival in arrivals]))
-    cards = deck.by_card()
+    rng = random.Random(repr([deck.as_of, *map(tuple, found)]))
+    cards, is_first = deck.by_card(), not deck.mixed_at
 
     top = {card: cards[card] for card in cards if card in held}
 
     def arrived(kind: str) -> list[int]:
-        return [card for card, _, its_kind in arrivals if its_kind == kind and card not in top]
+        return [card for card, _, its_kind in found if its_kind == kind and card not in top]
 
     top |= {card: Source.LIVE for card in arrived("undone") if card not in cards}
     top |= dict.fromkeys(arrived("super")[:MAX_LIKERS], Source.LIKER)
     rest = {card: cards[card] for card in cards if card not in top}
 
-    promoted = _likers(rest, arrived("like"), rng, is_first=not deck.mixed_at)
+    promoted = {} if hide_likers else _likers(rest, arrived("like"), rng, is_first)
+    if hide_likers and is_first:
+        rest = _with_likers_hidden(rest, rng, keep_all=deck.complete)
     others = [card for card in arrived("newcomer") if card not in rest][:MAX_PROMOTED]
     promoted = dict.fromkeys(others, int(Source.NEWCOMER)) | promoted
     waiting = [c for c in arrived("boosted") if rest.get(c) not in (Source.BOOSTED, Source.LIKER)]
@@ -74,7 +75,7 @@ def mix(deck: Deck, arrivals: Sequence[Any], held: Collection[int]) -> Deck:
 
     cards = top | _scatter(promoted, rest, rng)
     if deck.complete:  # it stays so only by taking in everyone
-        cards |= {card: Source.LIVE for card, _, _ in arrivals if card and card not in cards}
+        cards |= {card: Source.LIVE for card, _, _ in found if card and card not in cards}
     return replace(deck.with_cards(cards), complete=deck.complete and not arrived("crowd"))
 
 
@@ -90,15 +91,29 @@ def _likers(cards: Cards, likes: list[int], rng: random.Random, is_first: bool) 
     return {card: cards[card] for card in decoys} | dict.fromkeys(likers, Source.LIKER)
 
 
+def _with_likers_hidden(cards: Cards, rng: random.Random, keep_all: bool) -> Cards:
+    likers = [card for card in cards if cards[card] == Source.LIKER]
+    likers = likers if keep_all else likers[: most_hidden_likers(len(cards))]
+    others = {card: why for card, why in cards.items() if why != Source.LIKER}
+    return _scatter(dict.fromkeys(likers, Source.LIKER), others, rng, anywhere=True)
+
+
+def most_hidden_likers(cards: int) -> int:
+    """So few that a card is still unlikely to be a liker's."""
+    return math.ceil(cards / 10)
+
+
 def _some(cards: list[int], count: int, rng: random.Random) -> list[int]:
     return rng.sample(cards, min(count, len(cards)))
 
 
-def _scatter(promoted: Cards, cards: Cards, rng: random.Random) -> Cards:
-    """Put `promoted` in random places near the top. The other cards keep their order."""
+def _scatter(promoted: Cards, cards: Cards, rng: random.Random, anywhere: bool = False) -> Cards:
+    """Put `promoted` in random places, as a rule near the top. The others keep their order."""
     order = [(card, why) for card, why in cards.items() if card not in promoted]
-    likers = sum(why == Source.LIKER for why in promoted.values())
-    window = min(max(NEXT_CARDS, 2 * likers, len(promoted)), len(promoted) + len(order))
+    window = len(promoted) + len(order)
+    if not anywhere:
+        likers = sum(why == Source.LIKER for why in promoted.values())
+        window = min(window, max(NEXT_CARDS, 2 * likers, len(promoted)))
     places = rng.sample(range(window), len(promoted))
     for place, card in sorted(zip(places, promoted.items(), strict=True)):
         order.insert(place, card)

@@ -1,28 +1,21 @@
 -- Names in braces are filled in by serving.decks.sql.
+--
+-- Each statement has one good plan. A parameter in a subquery hides its value, so that the plan is
+-- made once, and OFFSET 0 keeps a subquery a look-up for each row. test_buffers.py checks them.
 
 -- name: gate
 -- The first `limit` of `ids` that the viewer may see, as cards, beside the viewer's own state.
 -- With no such card, one row whose `place` is null.
-WITH v AS MATERIALIZED ({viewer}),
-state AS MATERIALIZED (
-    SELECT
-        v.version, v.visible, v.cell, v.max_distance_km,
-        v.last_active_at < now() - interval '1 hour' AS was_away,
-        date_part('epoch', now()) AS now,
-        EXISTS (
-            SELECT FROM swipes WHERE target = v.id AND decision >= 2 AND swiped_at > since
-        ) OR EXISTS (
-            SELECT FROM swipes WHERE swiper = v.id AND decision = 0 AND swiped_at > since
-        ) AS has_news
-    FROM v, (SELECT to_timestamp(%(since)s) AS since OFFSET 0) given
-)
-SELECT * FROM state LEFT JOIN (
-    SELECT deck.place, card.*
-    FROM unnest((SELECT %(ids)s::bigint[])) WITH ORDINALITY deck (id, place),
-    LATERAL (
-        SELECT {card} FROM v, LATERAL (
-            SELECT * FROM profiles c WHERE c.id = deck.id AND {eligible} OFFSET 0) c
-    ) card
+WITH v AS MATERIALIZED ({viewer_with_ids})
+SELECT
+    v.version, v.visible, v.cell, v.max_distance_km,
+    v.last_active_at < now() - interval '1 hour' AS was_away,
+    date_part('epoch', now()) AS now,
+    cards.*
+FROM v LEFT JOIN LATERAL (
+    SELECT deck.place, {card}
+    FROM unnest(v.ids) WITH ORDINALITY deck (id, place),
+        LATERAL (SELECT * FROM profiles c WHERE c.id = deck.id AND {eligible} OFFSET 0) c
     ORDER BY deck.place LIMIT (SELECT %(limit)s::int)
 ) cards ON true
 ORDER BY place
@@ -32,120 +25,97 @@ UPDATE profiles SET last_active_at = now()
 WHERE id = %(viewer)s AND status = 'active' AND last_active_at < now() - interval '1 hour'
 
 -- name: allowed
--- A subquery: `listed.id` if the viewer may see them.
-SELECT c.id, c.created_at FROM profiles c WHERE c.id = listed.id AND {eligible} OFFSET 0
+-- Those of `ids` whom the viewer may see.
+WITH v AS MATERIALIZED ({viewer_with_ids})
+SELECT c.id, date_part('epoch', c.created_at) AS created_at, is_active(c.last_active_at)
+FROM v, LATERAL (SELECT * FROM profiles c WHERE c.id = ANY (v.ids) AND {eligible} OFFSET 0) c
 
--- name: open
--- Which of `ids` the viewer may still see.
+-- name: any_allowed
+{allowed} LIMIT 1
+
+-- name: any_suitable
+-- Whether the viewer could see any of `ids`, if they had matched nobody.
+WITH v AS MATERIALIZED ({viewer_with_ids})
+SELECT FROM v, LATERAL (SELECT FROM profiles c WHERE c.id = ANY (v.ids) AND {suitable} LIMIT 1) c
+
+-- name: people
+-- The columns of features.people.People, packed into one row: for those of `ids` whom the viewer
+-- may see, and for the visible among them who are also in `whoever`.
+WITH v AS MATERIALIZED (
+    SELECT *, (SELECT %(whoever)s::bigint[]) AS whoever,
+        ARRAY(SELECT person FROM boosts WHERE person = ANY (ids) AND expires_at > now()) AS boosted
+    FROM ({viewer_with_ids}) v)
+SELECT {packed_columns} FROM (
+    SELECT {profile_columns}, f.behaviour, coalesce(f.demand, 'NaN') AS demand,
+        CASE WHEN p.id <> ALL (v.boosted) THEN 1 ELSE (
+            SELECT max(factor) FROM boosts WHERE person = p.id AND expires_at > now()) END AS boost
+    FROM v, LATERAL (
+        SELECT * FROM profiles c
+        WHERE c.id = ANY (v.ids) AND ({eligible} OR c.id = ANY (v.whoever) AND c.visible)
+        OFFSET 0) p
+    LEFT JOIN LATERAL (SELECT * FROM person_features WHERE id = p.id OFFSET 0) f ON true
+) people
+
+-- name: search
+-- Up to `limit` people whom the index cannot rule out: the active first, a range of ids at a time,
+-- and within it the nearest areas first. Nothing is sorted, so the LIMIT ends the scan.
 WITH v AS MATERIALIZED ({viewer})
-SELECT c.id FROM v, unnest((SELECT %(ids)s::bigint[])) listed (id), LATERAL ({allowed}) c
-
--- name: likes
--- A subquery: the newest unanswered super likes of the viewer, and likes after `v.since`. It looks
--- `v.depth` likes back, since a popular person may have answered tens of thousands.
-(SELECT * FROM (
-    SELECT swiper AS id, decision, swiped_at FROM swipes
-    WHERE target = v.id AND decision = 3 ORDER BY swiped_at DESC LIMIT v.depth
-) c WHERE {swiped} LIMIT 100)
-UNION ALL
-(SELECT * FROM (
-    SELECT swiper AS id, decision, swiped_at FROM swipes
-    WHERE target = v.id AND decision >= 2 AND swiped_at > since
-    ORDER BY swiped_at DESC LIMIT v.depth
-) c WHERE decision = 2 AND {swiped} LIMIT 300)
+SELECT array_send(ARRAY(
+    SELECT c.id FROM v, unnest(ARRAY[true, false]) wanted (active), LATERAL (
+        WITH inhabited AS MATERIALIZED (
+            SELECT near.area, sought.gender
+            FROM unnest((SELECT %(areas)s::bigint[])) near (area),
+                unnest(ARRAY[1, 2, 4]::smallint[]) sought (gender),
+                LATERAL (
+                    SELECT FROM candidates c
+                    WHERE (c.area, c.gender, c.active) = (near.area, sought.gender, wanted.active)
+                        AND sought.gender & v.interested_in <> 0
+                    ORDER BY c.id LIMIT 1) anyone
+        )
+        SELECT c.id
+        FROM unnest((SELECT %(lows)s::bigint[]), (SELECT %(highs)s::bigint[])) ids (low, high),
+        LATERAL (
+            SELECT c.id FROM inhabited i, LATERAL (
+                SELECT c.id FROM candidates c
+                WHERE (c.area, c.gender, c.active) = (i.area, i.gender, wanted.active)
+                    AND c.id BETWEEN ids.low AND ids.high
+                    -- The rules, as far as the index can apply them. A quick form may let through
+                    -- some whom its rule stops, but must stop nobody whom its rule lets through.
+                    AND {age} AND {gender} AND {distance}
+                    AND c.interest_bits & v.required_bits = v.required_bits
+                OFFSET 0) c
+            OFFSET 0) c
+        OFFSET 0) c
+    LIMIT (SELECT %(limit)s::int)
+)) AS ids
 
 -- name: arrivals
--- Who has a new claim on the viewer's deck since `since`, and since when. Of those whose listing
--- changed, only the nearest and newest `limit` are examined: a `crowd` row says there were more.
-WITH v AS MATERIALIZED (SELECT *, to_timestamp(%(since)s) AS since, 300 AS depth FROM ({viewer}) v),
+-- Who may have a new claim on the viewer's deck, and since when. Of those whose listing changed,
+-- only the nearest and newest `limit` are examined: a `crowd` row says that there were more.
+WITH v AS MATERIALIZED (SELECT *, to_timestamp(%(since)s) AS since FROM ({viewer}) v),
 changed AS MATERIALIZED (
     SELECT c.* FROM unnest((SELECT %(areas)s::bigint[])) near (area), LATERAL (
         SELECT * FROM candidates
-        WHERE area = near.area AND listed_at > '-infinity' AND listed_at > (SELECT to_timestamp(%(listed_since)s))
+        WHERE area = near.area
+            AND listed_at > '-infinity' AND listed_at > (SELECT to_timestamp(%(listed_since)s))
         ORDER BY listed_at DESC OFFSET 0) c
     LIMIT (SELECT %(limit)s::int)
 )
-SELECT
-    c.id, date_part('epoch', listed.at) AS at,
-    CASE WHEN kind = 'changed' AND c.created_at > now() - %(new_for)s THEN 'newcomer' ELSE kind END
-        AS kind
-FROM v, LATERAL (
-    SELECT id, CASE decision WHEN 3 THEN 'super' ELSE 'like' END, swiped_at FROM ({likes}) likes
+SELECT claim.id, date_part('epoch', claim.at) AS at, claim.kind FROM v, LATERAL (
+    SELECT person, expires_at, 'boosted' FROM boosts
+    WHERE area = ANY ((SELECT %(areas)s::bigint[])::bigint[]) AND expires_at > now()
     UNION ALL
-    (SELECT target, 'undone', swiped_at FROM swipes
-     WHERE swiper = v.id AND decision = 0 AND swiped_at > since ORDER BY swiped_at DESC LIMIT 100)
+    SELECT id, listed_at, 'changed' FROM changed c
+    WHERE c.id <> v.id AND {gender} AND {age} AND {distance}
     UNION ALL
-    SELECT person, 'boosted', expires_at FROM boosts
-    WHERE area = ANY (%(areas)s::bigint[]) AND expires_at > now()
-    UNION ALL
-    SELECT id, 'changed', listed_at FROM changed c WHERE {gender} AND {age} AND {distance}
-    UNION ALL
-    SELECT blocked, 'unblocked', changed_at FROM blocks
+    SELECT blocked, changed_at, 'unblocked' FROM blocks
     WHERE blocker = v.id AND NOT active AND changed_at > since
     UNION ALL
-    SELECT blocker, 'unblocked', changed_at FROM blocks
+    SELECT blocker, changed_at, 'unblocked' FROM blocks
     WHERE blocked = v.id AND NOT active AND changed_at > since
-) listed (id, kind, at), LATERAL ({allowed}) c
+) claim (id, at, kind)
 UNION ALL
 SELECT 0, 0, 'crowd' FROM changed HAVING count(*) = (SELECT %(limit)s::int)
-ORDER BY at DESC, id
-
--- name: search_settings
--- For the length of a transaction. The search has one good plan, and stops early in it.
-SELECT
-    set_config('statement_timeout', '3s', true), set_config('jit', 'off', true),
-    set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true)
-
--- name: suitable
--- A subquery: everyone whom the index cannot rule out, a range of ids at a time and within it
--- the nearest areas first. Nothing is sorted, so a LIMIT above it ends the scan.
-WITH listed_groups AS MATERIALIZED (
-    SELECT near.area, sought.gender
-    FROM unnest((SELECT %(areas)s::bigint[])) near (area),
-        unnest(ARRAY[1, 2, 4]::smallint[]) sought (gender),
-        LATERAL (
-            SELECT FROM candidates WHERE area = near.area AND gender = sought.gender LIMIT 1) anyone
-    WHERE sought.gender & v.interested_in <> 0
-)
-SELECT c.id
-FROM unnest((SELECT %(lows)s::bigint[]), (SELECT %(highs)s::bigint[])) ids (low, high),
-LATERAL (
-    SELECT c.id FROM listed_groups s, LATERAL (
-        SELECT c.id FROM candidates c
-        WHERE c.area = s.area AND c.gender = s.gender AND c.id BETWEEN ids.low AND ids.high
-            AND {age} AND {gender} AND {distance}
-            AND c.interest_bits & v.required_bits = v.required_bits
-        OFFSET 0) c
-    OFFSET 0) c
-
--- name: search
--- Up to `limit` people whom the viewer may see, other than `kept`. The swiped are first dropped
--- by a hash table, read from indexes alone: someone who has swiped all 100,000 suitable people
--- would otherwise cost as many look-ups.
-WITH v AS MATERIALIZED ({viewer})
-SELECT c.id FROM v, LATERAL (
-    SELECT c.id FROM ({suitable}) c
-    WHERE c.id <> ALL (%(kept)s::bigint[]) AND (
-        c.id NOT IN (SELECT target FROM swipes WHERE swiper = (SELECT id FROM v))
-        OR c.id IN (SELECT target FROM swipes WHERE swiper = (SELECT id FROM v) AND decision = 0))
-    OFFSET 0
-) listed, LATERAL ({allowed}) c
-LIMIT (SELECT %(limit)s::int)
-
--- name: admirers
--- Who lately liked the viewer and may be shown to them.
-WITH v AS MATERIALIZED (
-    SELECT *, '-infinity'::timestamptz AS since, 10000 AS depth FROM ({viewer}) v)
-SELECT c.id FROM v, LATERAL ({likes}) listed, LATERAL ({allowed}) c
-
--- name: people
--- The columns of features.people.People, for those of `ids` who are visible.
-SELECT {profile_columns}, f.behaviour, coalesce(f.demand, 'NaN') AS demand,
-    coalesce((SELECT max(factor) FROM boosts WHERE person = p.id AND expires_at > now()), 1) AS boost
-FROM unnest((SELECT %(ids)s::bigint[])) listed (id)
-JOIN profiles p USING (id)
-LEFT JOIN person_features f USING (id)
-WHERE p.visible
 
 -- name: loosened_profiles
 -- A subquery: `profiles` with wider preferences, as far as the parameters say.
@@ -158,17 +128,11 @@ WHERE p.visible
     CASE WHEN %(anyone)s THEN '' ELSE required_codes END AS required_codes
 FROM profiles) profiles
 
--- name: has_swiped_nearby
--- Whether anyone whom the viewer swiped would otherwise be in their deck.
-WITH v AS MATERIALIZED ({viewer})
-SELECT FROM v, LATERAL ({suitable}) c WHERE NOT ({swiped}) LIMIT 1
-
 -- name: verdicts
--- Each rule's answer for one pair.
-WITH v AS MATERIALIZED ({viewer})
-SELECT {verdicts}, km_between(v.x, v.y, v.z, c.x, c.y, c.z) AS km,
-    EXISTS (SELECT FROM swipes WHERE swiper = c.id AND target = v.id AND decision >= 2) AS admires
-FROM v, profiles c WHERE c.id = %(candidate)s
+-- Each rule's answer for the one person in `ids`.
+WITH v AS MATERIALIZED ({viewer_with_ids})
+SELECT {verdicts}, km_between(v.x, v.y, v.z, c.x, c.y, c.z) AS km
+FROM v, profiles c WHERE c.id = v.ids[1]
 
 -- name: by_subject
 SELECT *, age_today(birth_date) AS age

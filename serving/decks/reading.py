@@ -9,11 +9,11 @@ from features.vocabulary import DAY
 from infra.store.decks import Deck
 from serving.core.problems import Unavailable
 from serving.core.services import Services
-from serving.decks import metrics
+from serving.decks import arrivals, metrics
 from serving.decks.builds import Builds
 from serving.decks.cache import DeckCache
 from serving.decks.compose import BuildRequest
-from serving.decks.gate import Page, ViewerState, read_page
+from serving.decks.gate import Page, ViewerState, news_since, read_page
 from serving.decks.mixing import mix_in_arrivals
 from serving.decks.rankers import Rankers
 from serving.decks.reasons import Reason, Reasons
@@ -70,7 +70,7 @@ class Reading:
         """A deck that fills the page or holds everyone. A paused viewer has none."""
         outcome = "miss"
         if deck and page.viewer.can_use(deck) and page.viewer.visible:
-            deck, page = await self._freshened(deck, page)
+            deck, page = await self._mixed(deck, page)
             outcome = "hit" if self._will_do(deck, page) else "short"
         metrics.READS.labels(outcome if page.viewer.visible else "paused").inc()
         for _ in range(MAX_BUILDS):
@@ -86,12 +86,14 @@ class Reading:
         is_enough = len(page.rows) == self.limit or _holds_everyone(deck, page.viewer)
         return is_enough and page.viewer.can_use(deck)
 
-    async def _freshened(self, deck: Deck, page: Page) -> tuple[Deck, Page]:
+    async def _mixed(self, deck: Deck, page: Page) -> tuple[Deck, Page]:
         refresh = self.services.settings.deck_refresh.total_seconds()
         is_due = page.viewer.now - deck.mixed_at >= refresh
         if not (is_due or page.has_news or (deck.complete and len(page.rows) < self.limit)):
             return deck, page
-        fresh = await mix_in_arrivals(self.services, page.viewer, deck, self.held)
+        since = news_since(deck)
+        news = await arrivals.by_swipe(self.services, self.viewer, since) if page.has_news else []
+        fresh = await mix_in_arrivals(self.services, page.viewer, deck, self.held, news)
         await self.services.shared(DeckCache).put(self.viewer, fresh)
         shown = [card for card in fresh.cards.tolist() if card not in self.held][: self.limit]
         is_same = shown == [row.user_id for row in page.rows]

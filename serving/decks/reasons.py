@@ -6,15 +6,17 @@ from cachetools import TTLCache
 
 from features import geo
 from features.vocabulary import MAX_DISTANCE_KM
+from serving.core import arrays
 from serving.core.services import Services
 from serving.decks.builds import Builds
 from serving.decks.gate import ViewerState
-from serving.decks.search import scan
-from serving.decks.sql import SEARCH_LOOSENED, SQL
+from serving.decks.search import Search
+from serving.decks.sql import LOOSENED, for_viewer
 
 Reason = Literal[
     "paused", "all_held", "widen_distance", "widen_preferences", "seen_everyone", "nobody_nearby"
 ]
+FIRST_SAMPLE = 50
 
 
 class Reasons:
@@ -37,16 +39,26 @@ class Reasons:
 
     async def _diagnose(self, viewer: ViewerState) -> Reason:
         radius = viewer.max_distance_km
-        if radius < MAX_DISTANCE_KM and await self._would_find(viewer, MAX_DISTANCE_KM, False):
+        if radius < MAX_DISTANCE_KM and await self._would_find(viewer, MAX_DISTANCE_KM):
             return "widen_distance"
-        if await self._would_find(viewer, radius, True):
+        if await self._would_find(viewer, radius, anyone=True):
             return "widen_preferences"
-        if await scan(self._services, SQL["has_swiped_nearby"], viewer.id, viewer.areas, ""):
+        if await self._would_find(viewer, radius, swiped=True):
             return "seen_everyone"
         return "nobody_nearby"
 
-    async def _would_find(self, viewer: ViewerState, radius: int, anyone: bool) -> bool:
-        """With this radius and, for `anyone`, with no range of ages and no required interest."""
-        areas = geo.cover(viewer.cell, radius)
-        loosened = {"radius": radius, "anyone": anyone, "kept": "{}", "limit": 1}
-        return bool(await scan(self._services, SEARCH_LOOSENED, viewer.id, areas, "", **loosened))
+    async def _would_find(
+        self, viewer: ViewerState, radius: int, *, anyone: bool = False, swiped: bool = False
+    ) -> bool:
+        """With this radius and, for `anyone`, with no range of ages and no required interest.
+
+        With `swiped`, those whom the viewer has swiped or matched count too.
+        """
+        wider, areas = {"radius": radius, "anyone": anyone}, geo.cover(viewer.cell, radius)
+        search = Search(self._services, viewer.id, areas, "", LOOSENED["search"], wider)
+        query = LOOSENED["any_suitable" if swiped else "any_allowed"]
+        async for sample in (search.samples if swiped else search.unswiped)(FIRST_SAMPLE):
+            ids = arrays.literal(sample.ids)
+            if await self._services.fetch(query, ids=ids, **for_viewer(viewer.id), **wider):
+                return True
+        return False

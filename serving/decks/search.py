@@ -1,27 +1,84 @@
-"""The live query: an exact search of Postgres for people whom a viewer may see.
+"""The live search of Postgres for people whom a viewer may see.
 
 Ids are random, so the search walks the circle of ids from a random start and stops when it has
 enough. A viewer with few eligible people gets them all, after one pass over a narrow index.
 """
 
 import random
-from collections.abc import Iterable, Sequence
+from collections.abc import AsyncIterator, Collection, Mapping
+from dataclasses import dataclass, field
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-from psycopg.rows import dict_row
 
 from features.people import People
+from features.ragged import Ragged
 from serving.core import arrays
 from serving.core.services import Services
-from serving.decks.gate import ViewerState
+from serving.decks import packing
 from serving.decks.sql import SQL, for_viewer
 
-ID_SPACE = 2**63
+FIRST_ID, ID_SPACE = 10**18, 8 * 10**18  # what `random_id` draws from
 # How far round the circle each step reaches. Within a step, near areas come first. The first is
 # so short that it never fills a sample alone, which leaves the farthest person a chance too.
-STEPS = (0, *(ID_SPACE >> shift for shift in range(14, -1, -2)))
+STEPS = (0, *(ID_SPACE >> shift for shift in (10, 5, 2, 0)))
+GROWTH = 4
+
+
+class Sample(NamedTuple):
+    """People who pass the quick forms of the rules. The rules themselves have the last word."""
+
+    ids: list[int]
+    is_everyone: bool
+
+
+@dataclass(frozen=True)
+class Search:
+    services: Services
+    viewer: int
+    areas: Collection[int]
+    seed: str = ""
+    query: str = SQL["search"]
+    parameters: Mapping[str, Any] = field(default_factory=dict)  # for a query that takes more
+
+    async def samples(self, count: int, skipped: Collection[int] = ()) -> AsyncIterator[Sample]:
+        """Ever larger samples, until one holds everyone. Each starts with the one before."""
+        while True:
+            yield (sample := await self._sample(count, set(skipped)))
+            if sample.is_everyone:
+                return
+            count *= GROWTH
+
+    async def unswiped(self, count: int, skipped: Collection[int] = ()) -> AsyncIterator[Sample]:
+        """The same, without those whom the viewer has swiped.
+
+        Their whole history is read only if they have swiped most of the first sample.
+        """
+        first = await self._sample(count, set(skipped))
+        decided = (await self.services.swipes.glance(self.viewer, first.ids)).decided
+        if first.is_everyone or len(decided) < len(first.ids) / 2:
+            yield first._replace(ids=[person for person in first.ids if person not in decided])
+            count *= GROWTH
+        if not first.is_everyone:
+            everyone_swiped = await self.services.swipes.decided_by(self.viewer)
+            async for sample in self.samples(count, [*skipped, *everyone_swiped]):
+                yield sample
+
+    async def _sample(self, count: int, skipped: set[int]) -> Sample:
+        lows, highs = zip(*id_ranges(random.Random(self.seed).randrange(ID_SPACE)), strict=True)
+        (packed,) = await packing.fetch_packed(
+            self.services,
+            self.query,
+            areas=arrays.literal(self.areas),
+            lows=arrays.literal(lows),
+            highs=arrays.literal(highs),
+            limit=count + len(skipped),
+            **for_viewer(self.viewer),
+            **self.parameters,
+        )
+        ids = [person for person in packing.numbers(packed).tolist() if person not in skipped]
+        return Sample(ids[:count], is_everyone=len(ids) < count)
 
 
 def id_ranges(start: int) -> list[tuple[int, int]]:
@@ -30,57 +87,30 @@ def id_ranges(start: int) -> list[tuple[int, int]]:
     for begin, end in pairwise(STEPS):
         low, high = (start + begin) % ID_SPACE, (start + end - 1) % ID_SPACE
         ranges += [(low, high)] if low <= high else [(low, ID_SPACE - 1), (0, high)]
-    return ranges
+    return [
+        (FIRST_ID + low if low else 0, FIRST_ID + high if high < ID_SPACE - 1 else 2**63 - 1)
+        for low, high in ranges
+    ]
 
 
-async def scan(
-    services: Services, query: str, viewer: int, areas: Sequence[int], seed: str, **parameters: Any
-) -> list[Any]:
-    """Run a query that is built on `suitable`."""
-    lows, highs = zip(*id_ranges(random.Random(seed).randrange(ID_SPACE)), strict=True)
-    parameters |= {
-        "areas": arrays.literal(areas),
-        "lows": arrays.literal(lows),
-        "highs": arrays.literal(highs),
-    }
-    async with services.transaction() as db:
-        await db.execute(SQL["search_settings"])
-        return await (await db.execute(query, parameters | for_viewer(viewer))).fetchall()
-
-
-async def sample(
-    services: Services, viewer: ViewerState, count: int, kept: Sequence[int], seed: str
-) -> list[int]:
-    """`count` eligible people outside `kept`. Fewer means that there are no others."""
-    rows = await scan(
+async def describe(
+    services: Services,
+    viewer: int,
+    now: float,
+    candidates: Collection[int],
+    others: Collection[int] = (),
+    admirers: Collection[int] = (),
+) -> People:
+    """The viewer, the candidates whom they may see, and any others, in no order."""
+    whoever = [viewer, *others]
+    row = await packing.fetch_packed(
         services,
-        SQL["search"],
-        viewer.id,
-        viewer.areas,
-        seed,
-        kept=arrays.literal(kept),
-        limit=count,
+        SQL["people"],
+        ids=arrays.literal(sorted({*candidates, *whoever})),
+        whoever=arrays.literal(whoever),
+        **for_viewer(viewer),
     )
-    return [person for (person,) in rows]
-
-
-async def admirers(services: Services, viewer: int) -> list[int]:
-    return [row.id for row in await services.fetch(SQL["admirers"], **for_viewer(viewer))]
-
-
-async def describe(services: Services, ids: Iterable[int]) -> list[dict[str, Any]]:
-    """What the deck builder needs to know of those who are visible, in no order."""
-    async with services.pool.connection() as db:
-        cursor = db.cursor(row_factory=dict_row, binary=True)
-        return await (await cursor.execute(SQL["people"], {"ids": arrays.literal(ids)})).fetchall()
-
-
-def as_people(
-    rows: list[dict[str, Any]], viewer: int, admirers: Sequence[int], now: float
-) -> tuple[People, People]:
-    """The viewer and their candidates, from the rows that describe them all."""
-    columns = {name: [row[name] for row in rows] for name in rows[0]}
-    admired_by = np.array(admirers, "<i8").tobytes()
-    columns["admirers"] = [admired_by if person == viewer else None for person in columns["id"]]
-    everyone = People(columns, now)
-    return everyone[everyone.id == viewer], everyone[everyone.id != viewer]
+    columns: dict[str, Any] = packing.columns(row)
+    lengths = len(admirers) * (columns["id"] == viewer)
+    columns["admirers"] = Ragged.from_lengths(np.fromiter(admirers, np.int64), lengths)
+    return People(columns, now)

@@ -46,7 +46,7 @@ def sweep_newly_deleted(db: Connection, settings: Settings) -> None:
         # If Redis is down, `clean_redis` will find these keys.
         with suppress(*REDIS_FAILURES), connect_redis(settings) as redis:
             for person in people:
-                redis.delete(keys.deck(person), keys.served(person))
+                redis.delete(keys.deck(person), keys.served(person), keys.session(person))
         db.execute(SQL["mark_swept"], {"people": people})
 
 

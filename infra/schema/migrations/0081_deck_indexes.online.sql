@@ -14,3 +14,8 @@ DROP INDEX CONCURRENTLY IF EXISTS candidates_arrivals;
 DROP INDEX CONCURRENTLY IF EXISTS pairs_reversed;
 CREATE INDEX CONCURRENTLY pairs_reversed ON pairs (high, low);
 DROP INDEX CONCURRENTLY IF EXISTS pairs_by_high;
+
+DROP INDEX CONCURRENTLY IF EXISTS blocks_lifted_by;
+CREATE INDEX CONCURRENTLY blocks_lifted_by ON blocks (blocker, changed_at) WHERE NOT active;
+DROP INDEX CONCURRENTLY IF EXISTS blocks_lifted_from;
+CREATE INDEX CONCURRENTLY blocks_lifted_from ON blocks (blocked, changed_at) WHERE NOT active;

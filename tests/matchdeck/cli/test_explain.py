@@ -28,6 +28,9 @@ def test_each_filter_is_named_with_its_facts(explain, world):
     blocker, swiped = world.person(), world.person()
     world.db.execute("SELECT block(%s, %s)", [blocker.id, viewer.id])
     world.swipe(viewer, swiped)
+    matched = world.person()
+    low, high = sorted([viewer.id, matched.id])
+    world.insert("pairs", {"low": low, "high": high, "state": "closed"}, "low")  # as if imported
     removed = {
         "visible": (world.person(paused=True), "the candidate is paused"),
         "gender": (world.person("man"), "the candidate is man"),
@@ -35,9 +38,10 @@ def test_each_filter_is_named_with_its_facts(explain, world):
         "distance": (world.person(at=(52.52, 13.405)), "they are 87"),  # Berlin
         "interests": (world.person(required_interests=["go"]), "requires ['go']"),
         "blocked": (blocker, "blocked"),
+        "matched": (matched, "matched"),
         "swiped": (swiped, "swiped"),
     }
-    assert list(removed) == list(RULES)
+    assert list(removed) == [*RULES, "swiped"]
     for rule, (candidate, fact) in removed.items():
         (line,) = explain(viewer, candidate).splitlines()
         assert line.startswith(f"Removed by the {rule} filter")

@@ -74,6 +74,8 @@ def test_the_gate_stops_whatever_changed_after_the_batch(api, world, redis, sett
         f"SELECT block(%s, {viewer.id})",
         f"SELECT block({viewer.id}, %s)",
         f"INSERT INTO swipes (swiper, target, decision) VALUES ({viewer.id}, %s, {Decision.PASS})",
+        f"""INSERT INTO pairs (low, high, state) SELECT least(a, b), greatest(a, b), 'closed'
+            FROM (VALUES (%s, {viewer.id})) imported (a, b)""",
         "UPDATE profiles SET interested_in = 2 WHERE id = %s",
         "UPDATE profiles SET age_min = 31 WHERE id = %s",
         "UPDATE profiles SET birth_date = '1960-01-01' WHERE id = %s",

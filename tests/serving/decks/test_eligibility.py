@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 from psycopg.rows import dict_row
 
 from features import eligibility, geo
+from features.people import People
 from serving.core import arrays
-from serving.decks import search
+from serving.decks import packing, search
 from serving.decks.sql import SQL
 from tests.support.decks import crowd
 from tests.support.globe import AWKWARD_PLACES, travel
@@ -35,6 +36,10 @@ def populate(world, place, reach, today, rng):
         )
 
 
+def searched(db, parameters):
+    return packing.numbers(db.execute(SQL["search"], parameters).fetchone()[0]).tolist()
+
+
 @given(
     place=st.sampled_from([*AWKWARD_PLACES, (0, 0)]),
     reach=st.sampled_from([2, 5, 40, 160]),
@@ -45,27 +50,34 @@ def test_gate_and_search_allow_exactly_whom_the_arrays_allow(world, place, reach
     db, rng = world.db, np.random.default_rng(seed)
     db.execute("DELETE FROM profiles")
     populate(world, place, reach, today, rng)
-    everyone = arrays.literal(person for (person,) in db.execute("SELECT id FROM profiles"))
-    rows = db.cursor(row_factory=dict_row).execute(SQL["people"], {"ids": everyone}).fetchall()
-    lows, highs = map(arrays.literal, zip(*search.id_ranges(int(rng.integers(2**63))), strict=True))
-    for row in rows[:8]:
-        now = datetime.combine(today, time(12), UTC).timestamp()
-        viewer, others = search.as_people(rows, row["id"], [], now)
+    ids = [person for (person,) in db.execute("SELECT id FROM profiles")]
+    everyone, now = arrays.literal(ids), datetime.combine(today, time(12), UTC).timestamp()
+
+    def described(viewer, whoever):
+        asked = {"viewer": viewer, "today": today, "ids": everyone, "whoever": whoever}
+        return packing.columns(db.execute(SQL["people"], asked).fetchone())
+
+    people = People(described(ids[0], everyone), now)
+    lows, highs = map(arrays.literal, zip(*search.id_ranges(int(rng.integers(2**62))), strict=True))
+    for person in ids[:8]:
+        viewer, others = people[people.id == person], people[people.id != person]
         rules = {
             name: rule(viewer[:, None], others)[0] for name, rule in eligibility.FILTERS.items()
         }
         expected = sorted(others.id[np.logical_and.reduce(list(rules.values()))].tolist())
-        given = {"viewer": row["id"], "today": today, "limit": 99}
+        given = {"viewer": person, "today": today, "limit": 99}
 
-        gated = db.execute(SQL["gate"], given | {"ids": everyone, "since": 0.0})
+        gated = db.execute(SQL["gate"], given | {"ids": everyone})
         column = [field.name for field in gated.description].index("user_id")
         assert sorted(card[column] for card in gated if card[column]) == expected
+        assert sorted(described(person, "{}")["id"]) == expected
 
-        areas = arrays.literal(geo.cover(row["cell"], row["max_distance_km"]))
-        walk = {"areas": areas, "lows": lows, "highs": highs, "kept": "{}"}
-        assert sorted(found for (found,) in db.execute(SQL["search"], given | walk)) == expected
+        areas = arrays.literal(geo.cover(int(viewer.cell[0]), int(viewer.max_distance_km[0])))
+        found = searched(db, given | {"areas": areas, "lows": lows, "highs": highs})
+        indexed = others.id[rules["gender"] & rules["age"] & rules["distance"]].tolist()
+        assert set(expected) <= set(found) - {person} <= set(indexed)
 
-        asked = given | {"candidate": int(others.id[0])}
+        asked = given | {"ids": arrays.literal([int(others.id[0])])}
         verdicts = db.cursor(row_factory=dict_row).execute(SQL["verdicts"], asked).fetchone()
         assert all(verdicts[name] == passes[0] for name, passes in rules.items())
 
@@ -82,11 +94,11 @@ def test_over_the_days_a_small_sample_reaches_everyone(world):
     others = [*crowd(world, 40), world.person(at=(49.6, 2.35), max_distance_km=160)]
     areas = arrays.literal(geo.cover(geo.snap(48.8566, 2.3522).cell, 160))
     unseen = {person.id for person in others}
-    for start in np.random.default_rng(0).integers(2**63, size=2000).tolist():
+    for start in np.random.default_rng(0).integers(search.ID_SPACE, size=2000).tolist():
         lows, highs = map(arrays.literal, zip(*search.id_ranges(start), strict=True))
-        walk = {"areas": areas, "lows": lows, "highs": highs, "kept": "{}", "limit": 8}
-        found = world.db.execute(SQL["search"], walk | {"viewer": viewer.id, "today": DAYS[0]})
-        assert found.rowcount == 8
-        if not (unseen := unseen - {person for (person,) in found}):
+        walk = {"areas": areas, "lows": lows, "highs": highs, "limit": 8}
+        found = searched(world.db, walk | {"viewer": viewer.id, "today": DAYS[0]})
+        assert len(found) == 8
+        if not (unseen := unseen - set(found)):
             break
     assert not unseen

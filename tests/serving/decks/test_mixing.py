@@ -73,6 +73,18 @@ def test_no_place_tells_a_liker(mixed_at):
     assert places.min() > 60
 
 
+def test_for_a_plan_that_hides_likes_a_like_moves_nothing_and_likers_are_few_and_anywhere():
+    deck = batch_deck(range(1, 101), mixed_at=1)
+    likes = [(90, 0, "like"), (500, 0, "like")]
+    assert mix(deck, likes, (), hide_likers=True).by_card() == deck.by_card()
+
+    sources = np.repeat([Source.LIKER, Source.BATCH], [30, 70])
+    new = (batch_deck(range(1, 101), sources=sources, as_of=moment) for moment in range(300))
+    is_liker = np.array([mix(each, [], (), hide_likers=True).cards <= 30 for each in new])
+    assert (is_liker.sum(axis=1) == 10).all()
+    assert 0.05 < is_liker.mean(axis=0).min() < is_liker.mean(axis=0).max() < 0.2
+
+
 def test_a_liker_who_turns_up_is_not_the_only_new_card():
     deck = batch_deck(range(1, 101), mixed_at=1)
     page = mix(deck, [(500, 0, "like")], ()).cards[:NEXT_CARDS]

@@ -1,5 +1,6 @@
 """GET /deck: full pages, a stable order, refills and refusals."""
 
+import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 
@@ -117,6 +118,27 @@ def test_a_read_records_where_its_cards_came_from(api, world, redis, settings, m
         world.swipe(viewer, person, Decision.PASS)
     second = shown(api, viewer, limit=20, exclude=first[18:])
     assert sorted(map(int, redis.hkeys(key))) == sorted(first[18:] + second)
+    assert Served.decode(redis.hget(key, second[3])).position == 23
+
+
+def test_a_card_keeps_its_place_in_a_session_and_its_scores_reach_its_swipe(api, world, redis):
+    viewer, _ = world.person(), crowd(world, 30)
+
+    def place(card):
+        return Served.decode(redis.hget(keys.served(viewer.id), card)).position
+
+    page = shown(api, viewer, limit=10)
+    assert shown(api, viewer, limit=10, exclude=page[:5])[:5] == page[5:]
+    assert [place(card) for card in page] == list(range(10))
+    redis.delete(keys.session(viewer.id))  # as after a pause
+    time.sleep(1)
+    shown(api, viewer, exclude=page[:5])
+    assert place(page[7]) == 2
+    api.post(
+        "/swipes", json={"target_id": str(page[7]), "decision": "like"}, headers=viewer.headers
+    )
+    logged = world.value("SELECT ARRAY[position, like_chance, like_back_chance] FROM swipes")
+    assert logged == pytest.approx([2, *stored(redis, viewer).chances[7].tolist()], rel=1e-3)
 
 
 def test_activity_is_noted_at_most_hourly(api, world):
