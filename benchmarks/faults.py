@@ -17,6 +17,7 @@ import typer
 from benchmarks.support import rows
 from benchmarks.support.audit import audit
 from benchmarks.support.swipers import Sent, Swipers
+from infra.app.file import Plan
 from infra.local.postgres import Postgres
 from infra.local.redis import Redis
 from infra.local.server import Server
@@ -120,12 +121,16 @@ def plan(settings: Settings, swipes: int, pairs: int) -> list[list[Sent]]:
         people = rows.add_people(db, int(3 * swipes**0.5))
     tokens = {person.id: person.token(settings) for person in people}
     ids, taken, moments = list(tokens), set[tuple[int, int]](), []
+    supers = Counter[int]()
     while len(taken) < swipes:
         a, b = rng.sample(ids, 2)
         cards = [(a, b), (b, a)] if len(moments) < pairs else [(a, b)]
         if taken.isdisjoint(cards):
             taken.update(cards)
             decision = "like" if len(cards) == 2 else rng.choice(["like", "super", "pass", "pass"])
+            supers[a] += decision == "super"
+            if decision == "super" and supers[a] > Plan().supers_per_day:
+                decision = "like"
             moments.append([Sent(*c, decision, tokens[c[0]], rng.random() < 0.75) for c in cards])
     rng.shuffle(moments)
     return moments

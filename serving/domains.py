@@ -7,6 +7,7 @@ from serving.events.domain import DOMAIN as EVENTS
 from serving.matches.domain import DOMAIN as MATCHES
 from serving.notifications.domain import DOMAIN as NOTIFICATIONS
 from serving.photos.domain import DOMAIN as PHOTOS
+from serving.plans.domain import DOMAIN as PLANS
 from serving.privacy.domain import DOMAIN as PRIVACY
 from serving.profiles.domain import DOMAIN as PROFILES
 from serving.safety.domain import DOMAIN as SAFETY
@@ -17,6 +18,7 @@ DOMAINS = (
     PHOTOS,
     DECKS,
     SWIPES,
+    PLANS,
     MATCHES,
     CHAT,
     EVENTS,

@@ -9,7 +9,7 @@ from serving.swipes.swipe import DECISIONS, LIKE
 
 SWIPES = "SELECT swiper, target, decision FROM swipes"
 MATCHES = "SELECT low, high, match_id FROM pairs WHERE state <> 'none'"
-EVENTS = "SELECT match_id, recipient, type FROM outbox"
+EVENTS = "SELECT match_id, recipient, type FROM outbox WHERE match_id IS NOT NULL"
 UNDELIVERED = "SELECT FROM outbox WHERE delivered_at IS NULL"
 
 

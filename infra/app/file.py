@@ -45,7 +45,7 @@ class Plan(Table):
 
     likes_per_day: Allowance = 500
     supers_per_day: Allowance = 5
-    swipes_per_minute: Annotated[Allowance, Field(ge=1)] = 1000
+    swipes_per_minute: Annotated[Allowance, Field(ge=100)] = 1000  # a full batch has to fit
     undo: bool = True
     see_likes: bool = True  # the cards of those who wait; without it, only their number
 

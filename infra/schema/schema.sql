@@ -117,6 +117,13 @@ CREATE TABLE likes_given (
     supers integer NOT NULL
 ) WITH (fillfactor = 70);
 
+-- One row per person who was ever given a plan: their latest. The app file says what it allows.
+CREATE TABLE subscriptions (
+    person bigint PRIMARY KEY,
+    plan text NOT NULL,
+    until timestamptz  -- null if it does not end
+);
+
 -- One row per lifted block or ban, until the reconciler has made the matches that waited behind it.
 CREATE TABLE rechecks (
     id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,

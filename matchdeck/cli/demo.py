@@ -43,6 +43,7 @@ def demo(
     from infra.local.server import free_port
     from infra.store.postgres import connect
     from matchdeck.demo import seeding
+    from matchdeck.demo.cast import cast
     from matchdeck.demo.queries import SQL
     from matchdeck.progress import progress
 
@@ -57,7 +58,7 @@ def demo(
             seeding.load(db, found)
         if not db.execute(SQL["has_fresh_decks"]).rowcount:
             _run_jobs(min(settings.tile_pairs, TILE_PAIRS_PER_PERSON * found.people))
-        subjects = [subject for _, subject, *_ in db.execute(SQL["cast"])]
+    subjects = [person.subject for person in cast(settings)]
 
     if not serve:
         typer.echo(f"\nThe demo is built. Serve it with `{_program()} demo`.")

@@ -21,21 +21,15 @@ UPDATE demo SET loaded = true;
 SELECT FROM job_runs
 WHERE job = 'load' AND state = 'succeeded' AND finished_at > now() - interval '1 hour';
 
--- name: cast
--- People worth playing: of each gender, those who have both matches and likes to answer.
-SELECT id, subject, name, age, gender, interested_in FROM (
-    SELECT p.*, age_today(birth_date) AS age,
-        row_number() OVER (PARTITION BY gender ORDER BY sqrt(waiting) * (1 + least(matches, 6)) DESC, id)
-            AS place
+-- name: most_matched
+-- Of each gender, in a sample.
+SELECT id, subject, name, age, gender, interested_in, matches FROM (
+    SELECT p.*, age_today(birth_date) AS age, matches,
+        row_number() OVER (PARTITION BY gender ORDER BY least(matches, 6) DESC, id) AS place
     FROM (SELECT * FROM profiles p WHERE visible AND {is_synthetic} ORDER BY id LIMIT 1000) p,
-    LATERAL (
-        SELECT count(*) AS waiting FROM swipes theirs
-        WHERE target = p.id AND decision >= 2 AND NOT EXISTS (
-            SELECT FROM swipes WHERE (swiper, target) = (p.id, theirs.swiper) AND decision > 0)
-    ) likes,
     LATERAL (SELECT count(other) AS matches FROM inbox WHERE person = p.id) matched
 ) ranked
-ORDER BY place * CASE gender WHEN 4 THEN 3 ELSE 1 END, gender LIMIT 12;
+WHERE place <= 30;
 
 -- name: person
 SELECT subject, gender FROM profiles p

@@ -8,6 +8,7 @@ from fastapi.responses import FileResponse, Response
 
 from features.vocabulary import Gender
 from matchdeck.demo import avatars, tiles
+from matchdeck.demo.cast import cast
 from matchdeck.demo.queries import SQL
 from serving.auth import tokens
 from serving.core.fields import Id
@@ -64,7 +65,7 @@ def batch(app: App) -> dict[str, Any]:
 
 
 @router.get("/demo/people")
-async def people(app: App) -> list[dict[str, Any]]:
+def people(app: App) -> list[dict[str, Any]]:
     return [
         {
             "user_id": str(row.id),
@@ -72,7 +73,7 @@ async def people(app: App) -> list[dict[str, Any]]:
             "age": row.age,
             "interested_in": [gender.name for gender in Gender(row.interested_in)],
         }
-        for row in await app.fetch(SQL["cast"])
+        for row in cast(app.settings)
     ]
 
 

@@ -10,6 +10,7 @@ from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from serving.auth.authenticator import Authenticator, Identity, bearer_token
+from serving.core.app_file import app_file
 from serving.core.limits import LocalCounts
 from serving.core.pool import BORROWER, Borrower
 from serving.core.problems import Problem, RateLimited
@@ -28,8 +29,9 @@ class Allowances:
         self.turns = Turns(REQUESTS_AT_ONCE, settings.statement_timeout.total_seconds())
         self._counts = services.shared(LocalCounts)
         self._usual = settings.requests_per_minute
+        fastest = max(plan.swipes_per_minute for plan in app_file(services).plans.values())
         self._extra = {  # what other settings allow must not be refused here
-            "swipes": settings.swipes_per_minute,
+            "swipes": settings.swipes_per_minute or fastest,
             "deck": settings.deck_reads_per_minute,
             "matches": settings.messages_per_minute,
         }

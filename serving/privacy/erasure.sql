@@ -36,6 +36,9 @@ DELETE FROM pairs WHERE low = ANY(%(people)s) OR high = ANY(%(people)s);
 -- name: sweep_blocks
 DELETE FROM blocks WHERE blocker = ANY(%(people)s) OR blocked = ANY(%(people)s);
 
+-- name: sweep_subscriptions
+DELETE FROM subscriptions WHERE person = ANY(%(people)s);
+
 -- name: sweep_boosts
 DELETE FROM boosts WHERE person = ANY(%(people)s);
 

@@ -1,10 +1,13 @@
 """All of one person's data. The models describe the JSON that the `export` query writes."""
 
 from datetime import datetime
+from operator import itemgetter
 from typing import Literal
 
+import msgspec
 from pydantic import BaseModel
 
+from features.vocabulary import Decision
 from infra.store.postgres import load_queries
 from serving.core.fields import Id
 from serving.core.services import Services
@@ -28,6 +31,11 @@ class OwnSwipe(BaseModel):
     target_id: Id
     decision: Literal["like", "pass", "super", "undone"]
     swiped_at: datetime
+
+
+class OwnPlan(BaseModel):
+    plan: str
+    until: datetime | None
 
 
 class OwnMatch(BaseModel):
@@ -73,6 +81,7 @@ class Export(BaseModel):
     profile: Profile
     account: OwnAccount
     swipes: list[OwnSwipe]
+    plans: list[OwnPlan]
     matches: list[OwnMatch]
     messages: list[OwnMessage]
     blocks: list[OwnBlock]
@@ -83,5 +92,16 @@ class Export(BaseModel):
 
 async def export_json(services: Services, person: int) -> str:
     profile = await store.read(services, person)
-    (row,) = await services.fetch(SQL["export"], person=person, profile=profile.model_dump_json())
+    parts = {"profile": profile.model_dump_json(), "swipes": await _swipes_json(services, person)}
+    (row,) = await services.fetch(SQL["export"], person=person, **parts)
     return row.json
+
+
+async def _swipes_json(services: Services, person: int) -> str:
+    names = [decision.name.lower() for decision in Decision]
+    swipes = [
+        {"target_id": str(target), "swiped_at": at, "decision": names[decision]}
+        async for page in services.swipes.history(person)
+        for target, decision, at in page
+    ]
+    return msgspec.json.encode(sorted(swipes, key=itemgetter("swiped_at"))).decode()

@@ -20,7 +20,7 @@ WHERE id IN (SELECT person FROM queued);
 
 -- name: export
 -- Only what the person did or was shown; nothing that others did about them. Postgres writes
--- the JSON, since 50,000 swipes would hold up the event loop.
+-- the JSON, since a long history would hold up the event loop.
 SELECT row_to_json(everything)::text AS json FROM (SELECT
     %(profile)s::json AS profile,
     (SELECT row_to_json(t) FROM (
@@ -33,10 +33,9 @@ SELECT row_to_json(everything)::text AS json FROM (SELECT
             ARRAY(SELECT value FROM held_content WHERE person = p.id AND NOT waiting)
                 AS removed_texts
         FROM profiles p, subject_hash(p.subject) hash WHERE p.id = %(person)s) t) AS account,
+    %(swipes)s::json AS swipes,
     ARRAY(SELECT t FROM (
-        SELECT target::text AS target_id, swiped_at,
-            (ARRAY['undone', 'pass', 'like', 'super'])[decision + 1] AS decision
-        FROM swipes WHERE swiper = %(person)s ORDER BY swiped_at) t) AS swipes,
+        SELECT plan, until FROM subscriptions WHERE person = %(person)s) t) AS plans,
     ARRAY(SELECT t FROM (
         SELECT match_id::text, other::text AS user_id, matched_at
         FROM inbox WHERE person = %(person)s ORDER BY matched_at) t) AS matches,

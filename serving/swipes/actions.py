@@ -5,10 +5,11 @@ from itertools import groupby
 
 from serving.auth.authenticator import Authenticator, Identity
 from serving.core.services import Services
+from serving.plans.subscriptions import plan_of
 from serving.swipes import recording
 from serving.swipes.groups import Groups
 from serving.swipes.schemas import Action
-from serving.swipes.scripts import Scripts
+from serving.swipes.scripts import rate_limit
 from serving.swipes.swipe import DECISIONS, UNDO, Swipe
 
 
@@ -35,8 +36,12 @@ async def _swipe(services: Services, caller: Identity, actions: list[Action]) ->
 
 async def _undo(services: Services, caller: Identity, actions: list[Action]) -> list[Swipe]:
     person = await services.shared(Authenticator).person(caller)
-    await services.shared(Scripts).limit.spend(services, person, len(actions))
+    plan = await plan_of(services, person)
+    await rate_limit(services, plan).spend(services, person, len(actions))
     undos = [Swipe(person, action.target_id, UNDO, action.client_time) for action in actions]
     for undo in undos:
-        await recording.undo(services, undo)
+        if plan.undo:
+            await recording.undo(services, undo)
+        else:
+            undo.refusal = "plan_required"
     return undos

@@ -1,22 +1,33 @@
 """Who likes a person and is still unanswered."""
 
 import base64
+from datetime import datetime
+from typing import NamedTuple
 
 from cryptography.fernet import Fernet, InvalidToken
 
+from infra.store import arrays
 from infra.store.postgres import load_queries
+from infra.store.swipes.interface import Like
 from serving.auth import tokens
 from serving.core import paging
 from serving.core.problems import Invalid
 from serving.core.services import Services
-from serving.profiles.cards import CARD_COLUMNS, make_card
+from serving.plans.subscriptions import plan_of
+from serving.profiles.cards import CARD_COLUMNS, Card, make_card
 from serving.swipes.schemas import Likes
 
 SQL = load_queries(__file__)
-PAGE = SQL["likes_page"].format(likes=SQL["unanswered_likes"], card_columns=CARD_COLUMNS)
-TOTAL = SQL["likes_total"].format(likes=SQL["unanswered_likes"])
-FROM_THE_TOP = paging.position(None, paging.NEWEST)
-MAX_TOTAL = 10_000  # each like that is counted has to be checked, so a star's count stops here
+CARDS = SQL["likers_cards"].format(card_columns=CARD_COLUMNS)
+MAX_TOTAL = 1000  # each like that is counted has to be checked, so a star's count stops here
+MAX_SKIPPED = 1000  # likes that one search passes over, from people who cannot be shown
+
+Position = tuple[datetime, int]  # a like's time and swiper
+
+
+class Found(NamedTuple):
+    likes: list[Like]
+    rest: Position | None  # where to go on, if there may be more
 
 
 class Seal:
@@ -26,25 +37,79 @@ class Seal:
         key = tokens.key_for("likes", services.settings)
         self._fernet = Fernet(base64.urlsafe_b64encode(key))
 
-    def close(self, cursor: str) -> str:
-        return self._fernet.encrypt(cursor.encode()).decode()
+    def close(self, position: Position) -> str:
+        return self._fernet.encrypt(paging.pack(position).encode()).decode()
 
-    def open(self, sealed: str) -> str:
+    def open(self, sealed: str) -> Position:
         try:
-            return self._fernet.decrypt(sealed.encode()).decode()
+            cursor = self._fernet.decrypt(sealed.encode()).decode()
         except InvalidToken:
             raise Invalid("Send back the cursor from an earlier reply, unchanged.") from None
+        return paging.unpack(cursor, tuple[paging.Moment, paging.Bigint])
 
 
 async def page(services: Services, viewer: int, limit: int, cursor: str | None) -> Likes:
     seal = services.shared(Seal)
-    start = paging.position(cursor and seal.open(cursor), paging.NEWEST)
-    rows = await services.fetch(PAGE, viewer=viewer, limit=limit + 1, **start)
-    rows, next_cursor = paging.page(rows, limit, lambda row: (row.swiped_at, row.user_id))
-    ((total,),) = await services.fetch(TOTAL, viewer=viewer, limit=MAX_TOTAL + 1, **FROM_THE_TOP)
+    start = seal.open(cursor) if cursor else None
+    newest = await _search(services, viewer, max(MAX_TOTAL, limit))
+    counted, shown = _first(newest, MAX_TOTAL), Found([], None)
+    if (await plan_of(services, viewer)).see_likes:
+        shown = await _search(services, viewer, limit, start) if start else _first(newest, limit)
     return Likes(
-        cards=[make_card(services, row) for row in rows],
-        total=min(total, MAX_TOTAL),
-        total_is_capped=total > MAX_TOTAL,
-        next_cursor=next_cursor and seal.close(next_cursor),
+        cards=await _cards(services, viewer, shown.likes),
+        total=len(counted.likes),
+        total_is_capped=counted.rest is not None,
+        next_cursor=seal.close(shown.rest) if shown.rest else None,
     )
+
+
+async def count_waiting(services: Services, viewer: int, most: int = 100) -> int:
+    return len((await _search(services, viewer, most)).likes)
+
+
+async def _search(
+    services: Services, viewer: int, wanted: int, start: Position | None = None
+) -> Found:
+    """The newest likes that the viewer may be shown. The work is bounded by how many are wanted."""
+    found, skipped = list[Like](), 0
+    while len(found) <= wanted and skipped < MAX_SKIPPED:
+        size = wanted + 1 - len(found) + skipped  # the more were skipped, the more will be
+        likes = await services.swipes.waiting_likes(viewer, size, before=start)
+        if likes:
+            ids = arrays.literal(like.swiper for like in likes)
+            (row,) = await services.fetch(SQL["showable_likers"], viewer=viewer, ids=ids)
+            showable = set(row.ids)
+            found += [like for like in likes if like.swiper in showable]
+            skipped += len(likes) - len(showable)
+        start = _position(likes[-1]) if len(likes) == size else None
+        if start is None:
+            break
+    return _first(Found(found, start), wanted)
+
+
+def _first(found: Found, limit: int) -> Found:
+    if len(found.likes) <= limit:
+        return found
+    return Found(found.likes[:limit], _position(found.likes[limit - 1]))
+
+
+def _position(like: Like) -> Position:
+    return like.swiped_at, like.swiper
+
+
+async def _cards(services: Services, viewer: int, likes: list[Like]) -> list[Card]:
+    """Each shows one distance for good, or the viewer could follow its owner's moves.
+
+    It is the distance when the like was made or, for a like that has none, when it was first shown.
+    """
+    if not likes:
+        return []
+    kept = {like.swiper: like.distance_km for like in likes}
+    rows = await services.fetch(CARDS, viewer=viewer, ids=arrays.literal(kept))
+    await services.swipes.note_distances(
+        {(row.user_id, viewer): row.distance_km for row in rows if not kept[row.user_id]}
+    )
+    return [
+        make_card(services, row._replace(distance_km=kept[row.user_id] or row.distance_km))
+        for row in rows
+    ]

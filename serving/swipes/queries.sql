@@ -4,26 +4,15 @@ SELECT * FROM admit_swipes(%s::bigint[], %s::bigint[]);
 -- name: admit_undo
 SELECT * FROM admit_undo(%s, %s);
 
--- name: unanswered_likes
--- A subquery: the newest likes of the viewer that wait for an answer, from people in reach.
--- It has no joins, which would be planned for an average person and crawl for a popular one.
-SELECT swiper, swiped_at FROM swipes s
-WHERE target = %(viewer)s AND decision >= 2
-    AND (swiped_at, swiper) < (%(at)s, %(id)s::bigint)
-    AND (SELECT decision > 0 FROM swipes WHERE (swiper, target) = (%(viewer)s, s.swiper))
-        IS NOT TRUE
-    AND swiper NOT IN (SELECT other FROM separated WHERE person = %(viewer)s)
-    AND (SELECT visible FROM profiles WHERE id = s.swiper)
-ORDER BY swiped_at DESC, swiper DESC LIMIT %(limit)s
+-- name: showable_likers
+SELECT showable_likers(%(viewer)s, %(ids)s::bigint[]) AS ids;
 
--- name: likes_page
-SELECT {card_columns}, likes.swiped_at
-FROM ({likes}) likes JOIN profiles c ON c.id = likes.swiper JOIN profiles v ON v.id = %(viewer)s
-WHERE v.visible  -- whoever hides sees nobody
-ORDER BY likes.swiped_at DESC, likes.swiper DESC;
-
--- name: likes_total
-SELECT count(*) AS total FROM ({likes}) likes;
+-- name: likers_cards
+SELECT {card_columns}
+FROM unnest(%(ids)s::bigint[]) WITH ORDINALITY liker (id, place), profiles v,
+    LATERAL (SELECT * FROM profiles WHERE id = liker.id OFFSET 0) c
+WHERE v.id = %(viewer)s AND v.visible  -- whoever hides sees nobody
+ORDER BY liker.place;
 
 -- name: take_turn
 -- One worker reads a window; the others skip it. One that hangs loses its turn with its session.

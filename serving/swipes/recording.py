@@ -4,7 +4,9 @@ from collections.abc import Sequence
 
 from infra.store import arrays
 from infra.store.postgres import fetch, load_queries
+from serving.core.app_file import app_file
 from serving.core.services import Services
+from serving.plans.allowances import unaffordable
 from serving.swipes.swipe import UNDO, Swipe
 
 SQL = load_queries(__file__)
@@ -14,14 +16,17 @@ async def record(services: Services, swipes: Sequence[Swipe]) -> None:
     """Commit the swipes, and note on each what became of it."""
     pairs = arrays.columns((swipe.swiper, swipe.target) for swipe in swipes)
     async with services.transaction() as db:
-        ((at, active, distances),) = await fetch(db, SQL["admit_swipes"], *pairs)
-        active = set(active)
+        ((at, active, plan_names, distances),) = await fetch(db, SQL["admit_swipes"], *pairs)
+        plans = dict(zip(active, map(app_file(services).plan, plan_names), strict=True))
         for swipe, distance in zip(swipes, distances, strict=True):
             swipe.distance_km = distance
             if distance is None:
-                swipe.refusal = "not_found" if swipe.swiper in active else "inactive"
-        admitted = [swipe for swipe in swipes if not swipe.refusal]
-        results = await services.swipes.on(db).add(admitted, at)
+                swipe.refusal = "not_found" if swipe.swiper in plans else "inactive"
+        store, in_reach = services.swipes.on(db), [s for s in swipes if not s.refusal]
+        for place in await unaffordable(store, in_reach, plans, at):
+            in_reach[place].refusal = "quota_spent"
+        admitted = [swipe for swipe in in_reach if not swipe.refusal]
+        results = await store.add(admitted, at)
     for swipe, added in zip(admitted, results, strict=True):
         swipe.note(added)
 

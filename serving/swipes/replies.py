@@ -1,15 +1,19 @@
 """Swipe replies, all of one size: under TLS, their length would tell a pass from a match."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from fastapi import Response
 
 from features.vocabulary import Decision
 from serving.core.problems import NotFound
+from serving.plans.allowances import QuotaSpent
+from serving.plans.subscriptions import PlanRequired
 from serving.swipes.schemas import AlreadyMatched, Outcome, Refusal
 from serving.swipes.swipe import Swipe
 
-_PROBLEMS = {problem.code: problem for problem in (NotFound, AlreadyMatched)}
+_PROBLEMS = {
+    problem.code: problem for problem in (NotFound, AlreadyMatched, QuotaSpent, PlanRequired)
+}
 _WIDTH = 72  # the longest outcome fits
 
 
@@ -42,7 +46,9 @@ def single(swipe: Swipe) -> Response:
     return Response(_result(swipe), media_type="application/json")
 
 
-def batch(swipes: Iterable[Swipe | None]) -> Response:
+def batch(swipes: Sequence[Swipe | None]) -> Response:
     """None stands for an item that was not valid."""
     body = b'{"results":[%b]}' % b",".join(map(_result, swipes))
-    return Response(body, media_type="application/json")
+    is_spent = any(swipe and swipe.refusal == QuotaSpent.code for swipe in swipes)
+    headers = {"Retry-After": str(QuotaSpent().retry_after)} if is_spent else None
+    return Response(body, headers=headers, media_type="application/json")

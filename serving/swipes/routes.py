@@ -24,7 +24,7 @@ async def replay_swipes(batch: BatchIn, caller: Caller, app: App) -> Response:
     """Replay swipes and undos made offline, in order. After any failure, send it all again."""
     actions = [item for item in batch.swipes if isinstance(item, Action)]
     outcomes = iter(await perform(app, caller, actions))
-    return replies.batch(next(outcomes) if isinstance(i, Action) else None for i in batch.swipes)
+    return replies.batch([next(outcomes) if isinstance(i, Action) else None for i in batch.swipes])
 
 
 @router.delete("/swipes/{target_id}", response_model=Outcome)
@@ -38,5 +38,8 @@ async def undo_swipe(
 
 @router.get("/likes")
 async def list_likes(viewer: Viewer, app: App, limit: Limit = 25, cursor: Cursor = None) -> Likes:
-    """Who likes the caller and is still unanswered, newest first. No cards while paused."""
+    """Who likes the caller and is still unanswered, newest first.
+
+    Someone who is paused, or whose plan lacks `see_likes`, gets `total` and no cards.
+    """
     return await likes.page(app, viewer, limit, cursor)

@@ -53,7 +53,9 @@ class Outcome(BaseModel):
 
 
 class Refusal(BaseModel):
-    error: Literal["not_found", "already_matched", "invalid_request"]
+    error: Literal[
+        "not_found", "already_matched", "invalid_request", "quota_spent", "plan_required"
+    ]
 
 
 class BatchOut(BaseModel):
@@ -63,5 +65,5 @@ class BatchOut(BaseModel):
 class Likes(BaseModel):
     cards: list[Card]
     total: int
-    total_is_capped: bool = Field(description="There are more than `total`; paging reaches all.")
-    next_cursor: str | None
+    total_is_capped: bool = Field(description="There may be more than `total`; paging reaches all.")
+    next_cursor: str | None = Field(description="Go on until it is null, even past a short page.")

@@ -5,11 +5,14 @@ from typing import Any
 
 from prometheus_client import Counter
 
+from infra.app.file import Plan
 from infra.store import keys
 from infra.store.redis import load_script
 from infra.store.served import Served
+from serving.core.app_file import app_file
 from serving.core.limits import SPEND, RateLimit
 from serving.core.services import Services
+from serving.plans.subscriptions import plans_of
 from serving.swipes.swipe import Swipe
 
 ADMIT = "\n".join([SPEND, load_script(__file__, "admit.lua")])
@@ -19,25 +22,31 @@ PAIR_SECONDS = 60  # a pair key has only to outlast the commits that were in fli
 SKIPPED = Counter("matchdeck_swipe_redis_skips", "Trips to Redis that swipes had to do without")
 
 
+def rate_limit(services: Services, plan: Plan) -> RateLimit:
+    """Swipes and undos spend it alike."""
+    return RateLimit("swipe", services.settings.swipes_per_minute or plan.swipes_per_minute)
+
+
 class Scripts:
     def __init__(self, services: Services) -> None:
         self._services = services
-        self.limit = RateLimit("swipe", services.settings.swipes_per_minute)  # undos spend it too
 
     async def admit(self, requests: Sequence[Sequence[Swipe]]) -> list[int]:
         """Set each swipe's origin. Returns each request's seconds to wait; 0 admits it."""
         people = [swipes[0].swiper for swipes in requests]
+        limits = await self._limits(people)
         replies = await self._run(
             ADMIT,
-            [(keys.rate(person, self.limit.action), keys.served(person)) for person in people],
-            [[str(swipe.target) for swipe in swipes] for swipes in requests],
-            self.limit.allowance,
-            self.limit.seconds,
+            [(keys.rate(person, limits[person].action), keys.served(person)) for person in people],
+            [
+                (limits[person].allowance, limits[person].seconds, [str(s.target) for s in swipes])
+                for person, swipes in zip(people, requests, strict=True)
+            ],
         )
         waits = [0] * len(requests)
-        for i, reply in enumerate(replies):
+        for i, (person, reply) in enumerate(zip(people, replies, strict=True)):
             if not isinstance(reply, list):
-                waits[i] = self.limit.wait(self._services, people[i], reply, len(requests[i]))
+                waits[i] = limits[person].wait(self._services, person, reply, len(requests[i]))
                 continue
             for swipe, origin in zip(requests[i], reply, strict=True):
                 if origin:
@@ -55,6 +64,15 @@ class Scripts:
         for like, met in zip(likes, replies, strict=True):
             if met:
                 like.liked_back = True
+
+    async def _limits(self, people: list[int]) -> dict[int, RateLimit]:
+        """Postgres is asked for their plans only if those differ in this."""
+        services = self._services
+        limits = {rate_limit(services, plan) for plan in app_file(services).plans.values()}
+        if len(limits) == 1:
+            return dict.fromkeys(people, *limits)
+        plans = await plans_of(services, people)
+        return {person: rate_limit(services, plan) for person, plan in plans.items()}
 
     async def _run(
         self, script: str, item_keys: Sequence[Sequence[str]], items: Sequence[Any], *shared: int

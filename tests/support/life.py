@@ -27,6 +27,9 @@ def live_fully(api, world):
         api.put(f"/devices/{DEVICE}", json={"platform": "apns"}, headers=zelda.headers),
         api.post(f"/users/{pest.id}/report", json={"reason": "spam"}, headers=zelda.headers),
         api.post(f"/users/{zelda.id}/block", headers=hater.headers),
+        api.put(
+            f"/admin/users/{zelda.id}/plan", json={"plan": "free"}, headers=world.admin_headers()
+        ),
         api.post(f"/admin/users/{zelda.id}/boost", json={}, headers=world.admin_headers()),
     ):
         reply.raise_for_status()

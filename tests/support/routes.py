@@ -68,6 +68,7 @@ EXPORT = keys(
     reports=keys("user_id reason details created_at"),
     devices=keys("token platform registered_at"),
     boosts=keys("factor expires_at"),
+    plans=keys("plan until"),
 )
 REPORT = keys(
     "report_id reporter_id reported_id reason details created_at resolution",
@@ -84,7 +85,7 @@ PERSON = keys(
     account=keys("user_id subject paused created_at name age bio interests", photos=PHOTO),
 )
 DEAD_LETTER = keys("id event_id type user_id platform", attempts=keys("at outcome reason"))
-AUDIT_ENTRY = keys("admin action user_id at", details=keys("factor minutes"))
+AUDIT_ENTRY = keys("admin action user_id at", details=keys("factor minutes plan"))
 
 POINT = {"lat": 48.851234, "lon": 2.347891}
 SWIPE = {"target_id": "{user_id}", "decision": "like"}
@@ -108,6 +109,7 @@ ROUTES = [
     Route("DELETE /profile/photos/{photo_id}", PRIVATE),
     Route("GET /deck", OWN, keys("empty_reason", cards=CARD), query=POINT),
     Route("GET /likes", OWN, page("cards", CARD) | keys("total total_is_capped")),
+    Route("GET /entitlements", OWN, keys("plan likes_left supers_left resets_at undo see_likes")),
     Route("POST /swipes", OWN, OUTCOME, SWIPE),
     Route("POST /swipes/batch", OWN, keys(results=OUTCOME), {"swipes": [SWIPE]}),
     Route("DELETE /swipes/{target_id}", OWN, OUTCOME, path={"target_id": "user_id"}),
@@ -148,6 +150,7 @@ ROUTES = [
     ),
     Route("DELETE /admin/users/{user_id}/suspension", ADMIN),
     Route("DELETE /admin/age-refusals", ADMIN, query={"subject": "minor"}),
+    Route("PUT /admin/users/{user_id}/plan", ADMIN, keys("plan until"), {"plan": "free"}),
     Route("POST /admin/users/{user_id}/boost", ADMIN, keys("factor expires_at"), {}),
     Route("DELETE /admin/users/{user_id}/boost", ADMIN),
     Route("POST /admin/users/{user_id}/ban", ADMIN, json={"reason": "spam"}),

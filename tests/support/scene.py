@@ -32,6 +32,7 @@ class Scene:
         Side(api, pest, world.match(ada, pest)).say("an insult")
         report = api.post(f"/users/{pest.id}/report", json={"reason": "abuse"}, headers=ada.headers)
         api.put("/devices/f00d", json={"platform": "apns"}, headers=ada.headers)
+        api.put(f"/admin/users/{ada.id}/plan", json={"plan": "free"}, headers=self.admin)
         api.post(f"/admin/users/{ada.id}/boost", json={}, headers=self.admin)
         api.put("/profile", json=MINOR, headers=bearer(tokens.issue(world.settings, "minor")))
         texts = [_held_bio(world, person) for person in (fan, pest)]

@@ -9,19 +9,19 @@ BEGIN
     RETURN clock_timestamp();
 END $$;
 
--- Lock the swipers of a group, and say which of them are active. For each swipe, `distances` has
--- how far away its target is, or null if they are out of reach. A match that has ended puts them
--- out of reach as a block does, so that neither can tell which it was.
+-- Lock the swipers of a group, and list the active ones with their plans. For each swipe,
+-- `distances` has how far away its target is, or null if they are out of reach. A match that has
+-- ended puts them out of reach as a block does, so that neither can tell which it was.
 CREATE FUNCTION admit_swipes(
     swipers bigint[], targets bigint[],
-    OUT at timestamptz, OUT active bigint[], OUT distances smallint[]
+    OUT at timestamptz, OUT active bigint[], OUT plans text[], OUT distances smallint[]
 ) LANGUAGE plpgsql
 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET jit = off AS $$
 BEGIN
     at := lock_swipers(swipers);
     WITH v AS MATERIALIZED (
         SELECT id, x, y, z FROM profiles WHERE id = ANY(swipers) AND status = 'active')
-    SELECT ARRAY(SELECT id FROM v), ARRAY(
+    SELECT ARRAY(SELECT id FROM v), ARRAY(SELECT plan_of(id) FROM v), ARRAY(
         SELECT (
             SELECT greatest(1, round(km_between(v.x, v.y, v.z, c.x, c.y, c.z))) FROM profiles c
             WHERE c.id = target AND c.visible AND swiper <> target AND v.id IS NOT NULL
@@ -33,7 +33,7 @@ BEGIN
                         AND state = 'closed'))
         FROM unnest(swipers, targets) WITH ORDINALITY s (swiper, target, place)
         LEFT JOIN v ON v.id = swiper ORDER BY place)
-    INTO active, distances;
+    INTO active, plans, distances;
 END $$;
 
 -- Take the locks for an undo. No row if the other person does not exist.
@@ -47,4 +47,27 @@ BEGIN
         has_matched := (lock_pair(actor, other)).state <> 'none';
         RETURN NEXT;
     END IF;
+END $$;
+
+-- Those of the likers who are in the viewer's reach, suit the viewer's own preferences, and never
+-- matched them. Distance is left out: by narrowing it, the viewer could follow a liker's moves.
+CREATE FUNCTION showable_likers(viewer bigint, likers bigint[]) RETURNS bigint[]
+LANGUAGE plpgsql STABLE
+SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET jit = off AS $$
+DECLARE
+    v profiles := (SELECT p FROM profiles p WHERE id = viewer);
+BEGIN
+    RETURN ARRAY(
+        SELECT liker FROM unnest(likers) liker, LATERAL (
+            SELECT FROM profiles c
+            WHERE c.id = liker AND c.visible AND c.gender & v.interested_in <> 0
+                AND age_today(c.birth_date) BETWEEN v.age_min AND v.age_max
+                AND c.interests @> v.required_interests
+                AND NOT EXISTS (
+                    SELECT FROM separated WHERE (person, other) = (viewer, c.id) OFFSET 0)
+                AND NOT EXISTS (
+                    SELECT FROM pairs
+                    WHERE (low, high) = (least(viewer, c.id), greatest(viewer, c.id))
+                        AND state <> 'none' OFFSET 0)
+            OFFSET 0) suitable);
 END $$;

@@ -11,6 +11,7 @@ from features.vocabulary import Decision
 from tests.support.swiping import reconcile, state, stored, swipe, undo, upsert
 
 WEIGHTS = {"like": 8, "super": 1, "pass": 2, "undo": 6, "block": 1, "unblock": 4, "unmatch": 1}
+PAUSES = ("pause", "resume")
 
 
 @dataclass
@@ -23,7 +24,7 @@ class Pair:
     state: str = "none"
     is_gone: bool = False
 
-    def apply(self, actor, verb):
+    def apply(self, actor, verb, is_other_paused=False):
         """Returns the status of a swipe or an undo."""
         if verb in ("block", "unmatch", "delete"):
             self.state = "none" if self.state == "none" else "closed"
@@ -38,7 +39,7 @@ class Pair:
                 return 404
             if verb == "undo" and self.state != "none":
                 return 409
-            is_out_of_reach = self.blockers or self.state == "closed"
+            is_out_of_reach = self.blockers or self.state == "closed" or is_other_paused
             if is_out_of_reach and (verb != "undo" or actor not in self.revisions):
                 return 404
             if (verb == "undo") == (actor in self.decisions):
@@ -56,6 +57,9 @@ def act(api, world, actor, other, verb):
         return undo(api, actor, other)
     if verb == "delete":
         return api.delete("/profile", headers=actor.headers)
+    if verb in PAUSES:
+        body = {"paused": verb == "pause"}
+        return api.put("/profile/visibility", json=body, headers=actor.headers)
     if verb in ("block", "unblock"):
         method = "POST" if verb == "block" else "DELETE"
         return api.request(method, f"/users/{other.id}/block", headers=actor.headers)
@@ -89,14 +93,17 @@ def test_every_reply_and_row_is_the_models(settings, bare_api, world, db, seed):
     rng, people = random.Random(seed), [world.person() for _ in range(8)]
     models = {couple: Pair() for couple in itertools.combinations(people, 2)}
 
+    paused, seen = set(), set()
+
     def play(couple, steps):
         model = models[couple]
         for actor, other, verb in steps:
             reply = act(bare_api, world, actor, other, verb)
             if verb == "block" and reply.status_code == 404:  # the other is out of sight already
-                assert model.blockers or model.is_gone
+                assert model.blockers or model.is_gone or other in paused
                 continue
-            status = model.apply(actor, verb)
+            status = model.apply(actor, verb, other in paused)
+            seen.add((verb, reply.status_code, other in paused))
             assert reply.status_code < 500
             if verb == "unblock":  # stands for the reconciler, whose timing the model cannot know
                 upsert(settings, (actor, other))
@@ -109,13 +116,19 @@ def test_every_reply_and_row_is_the_models(settings, bare_api, world, db, seed):
                 }
 
     with ThreadPoolExecutor(8) as threads:
-        list(threads.map(play, models, [script(rng, couple, 8) for couple in models]))
+        for pausing in (people[:0], people[1:4], people[4:6]):  # between rounds, in a known order
+            for person in paused ^ set(pausing):
+                verb = "resume" if person in paused else "pause"
+                act(bare_api, world, person, None, verb).raise_for_status()
+            paused = set(pausing)
+            list(threads.map(play, models, [script(rng, couple, 3) for couple in models]))
         act(bare_api, world, people[0], None, "delete")
         for couple, model in models.items():
             if people[0] in couple:
                 model.apply(people[0], "delete")
         list(threads.map(play, models, [script(rng, couple, 5) for couple in models]))
     reconcile(settings)
+    assert {("like", 404, True), ("undo", 200, True), ("undo", 409, False)} <= seen
     assert {model.state for model in models.values()} == {"none", "active", "closed"}
     for (a, b), model in models.items():
         assert state(db, a, b) == model.state
@@ -127,12 +140,13 @@ def test_every_reply_and_row_is_the_models(settings, bare_api, world, db, seed):
 
 @pytest.mark.parametrize("seed", [1, 2])
 def test_the_promises_hold_in_any_interleaving(settings, bare_api, world, db, seed):
-    """Actions on one couple race with each other, with deletions and with the reconciler."""
+    """Actions on one couple race with each other, with pauses, deletions and the reconciler."""
     rng, people = random.Random(seed), [world.person() for _ in range(10)]
     couples = list(itertools.combinations(people, 2))
     steps = [step for couple in couples for step in script(rng, couple, 8)]
-    for person in people[:2]:
-        steps.insert(rng.randrange(len(steps)), (person, None, "delete"))
+    lone = [(person, None, verb) for person in people for verb in PAUSES]
+    for step in [*lone, *((person, None, "delete") for person in people[:2])]:
+        steps.insert(rng.randrange(len(steps)), step)
     with ThreadPoolExecutor(9) as threads:
         replies = [threads.submit(act, bare_api, world, *step) for step in steps]
         while not replies[-1].done():
@@ -140,6 +154,11 @@ def test_the_promises_hold_in_any_interleaving(settings, bare_api, world, db, se
         history = [(*step, reply.result()) for step, reply in zip(steps, replies, strict=True)]
     reconcile(settings)
     assert max(reply.status_code for *_, reply in history) < 500
+    assert {verb for *_, verb, reply in history if reply.is_success} >= {
+        *("like", "pass", "undo", "block", "delete", *PAUSES)
+    }
+    assert sum(reply.is_success for *_, reply in history) > len(history) / 3
+    assert any(state(db, *couple) != "none" for couple in couples)
     for a, b in couples:
         done = [(who, verb, r) for who, other, verb, r in history if {who, other} == {a, b}]
         done = [(who, verb, reply) for who, verb, reply in done if reply.is_success]

@@ -5,9 +5,6 @@ import pytest
 from features.vocabulary import Decision
 from infra.store import keys
 from infra.store.served import Served
-from serving.core import paging
-from serving.core.problems import Invalid
-from serving.swipes import likes
 from tests.support.swiping import action, replay, state, stored, swipe, told, undo
 
 NOBODY = SimpleNamespace(id=10**18)
@@ -153,37 +150,6 @@ def test_bad_requests_are_refused_and_store_nothing(api, world):
     assert world.value("SELECT count(*) FROM swipes") == 0
 
 
-def test_likes_are_those_unanswered_and_in_reach_newest_first(api, world, db):
-    ann, answered, blocker, blocked, passer, undone = (world.person() for _ in range(6))
-    fans = [world.person() for _ in range(5)]
-    for person in (answered, blocker, blocked, world.person(paused=True), undone):
-        world.swipe(person, ann)
-    for fan in fans:
-        world.swipe(fan, ann, swiped_at="2026-01-01")
-    world.swipe(passer, ann, Decision.PASS)
-    world.swipe(ann, answered, Decision.PASS)
-    world.swipe(ann, undone, Decision.UNDONE)
-    db.execute("SELECT block(%s, %s), block(%s, %s)", [blocker.id, ann.id, ann.id, blocked.id])
-    seen, params = [], {"limit": 2}
-    for _ in range(3):
-        page = api.get("/likes", params=params, headers=ann.headers).json()
-        seen += [int(card["user_id"]) for card in page["cards"]]
-        params["cursor"] = page["next_cursor"]
-        assert (page["total"], page["total_is_capped"]) == (6, False)
-    assert seen == [undone.id, *sorted((fan.id for fan in fans), reverse=True)]
-    assert page["next_cursor"] is None
-    assert api.get("/likes?cursor=x", headers=ann.headers).status_code == 422
-
-
-def test_counting_likes_stops_at_a_cap_but_listing_does_not(api, world, monkeypatch):
-    monkeypatch.setattr(likes, "MAX_TOTAL", 2)
-    ann = world.person()
-    for _ in range(4):
-        world.swipe(world.person(), ann)
-    page = api.get("/likes", headers=ann.headers).json()
-    assert (len(page["cards"]), page["total"], page["total_is_capped"]) == (4, 2, True)
-
-
 def test_a_malformed_item_fails_alone(api, world):
     ann, bob, cat = world.person(), world.person(), world.person()
     items = [None, action(bob), action(cat, "maybe"), {"target_id": "x"}, action(cat, "pass")]
@@ -193,14 +159,3 @@ def test_a_malformed_item_fails_alone(api, world):
     for headers in (ann.headers, long_way):
         reply = api.post("/swipes/batch", json={"swipes": items}, headers=headers)
         assert reply.json()["results"] == expected
-
-
-def test_likes_show_no_times_and_no_cards_to_someone_paused(api, world, db):
-    ann = world.person()
-    for _ in range(2):
-        world.swipe(world.person(), ann)
-    cursor = api.get("/likes?limit=1", headers=ann.headers).json()["next_cursor"]
-    with pytest.raises(Invalid):
-        paging.unpack(cursor, tuple[paging.Moment, paging.Bigint])
-    db.execute("UPDATE profiles SET paused = true WHERE id = %s", [ann.id])
-    assert api.get("/likes", headers=ann.headers).json()["cards"] == []

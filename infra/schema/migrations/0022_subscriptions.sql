@@ -1,0 +1,5 @@
+CREATE TABLE subscriptions (
+    person bigint PRIMARY KEY,
+    plan text NOT NULL,
+    until timestamptz
+);

@@ -1,0 +1,1 @@
+"""Plans: who has which, and what is left of what it allows."""
