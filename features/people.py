@@ -52,6 +52,10 @@ class People:
     # Hashes of the names.
     interests: Annotated[Ragged, Column("binary", "p.interest_codes", "<u8")]
     required_interests: Annotated[Ragged, Column("binary", "p.required_codes", "<u8")]
+    # The app's own attributes, and both ends of each range that a filter wants: features.traits.
+    traits: Annotated[Ragged, Column("binary", "p.trait_codes", ">i8")]
+    wanted: Annotated[Ragged, Column("binary", "p.wanted_codes", ">i8")]
+    vector: Annotated[Ragged, Column("binary", dtype="<f4")]  # an embedding from the operator
     bio_length: Annotated[Array, Column("int", "char_length(p.bio)")]
     photo_count: Annotated[Array, Column("int", "cardinality(p.photo_ids)")]
     created_at: Annotated[Array, Column("double", "date_part('epoch', p.created_at)")]

@@ -8,6 +8,11 @@ what a stored trait or a model's feature means. `functions/attributes.sql` does 
 
 import hashlib
 
+import numpy as np
+
+from features.people import People
+from features.ragged import Array
+
 VALUE_BITS = 41
 DECIMALS = 3
 LARGEST_NUMBER = 1_000_000_000
@@ -21,6 +26,18 @@ def code(attribute: str) -> int:
 def option(attribute: str, name: str) -> int:
     """The trait of having chosen this. A flag's options are "true" and "false"."""
     return code(attribute) << VALUE_BITS | _hash(name)
+
+
+def held(everyone: People, code: int) -> tuple[Array, Array]:
+    """The traits of one attribute, and the row of the person who has each."""
+    traits, rows, codes = everyone.derived(_all_traits)
+    found = np.flatnonzero(codes == code)
+    return traits[found], rows[found]
+
+
+def _all_traits(everyone: People) -> Array:
+    traits, rows = everyone.traits.flatten()
+    return np.stack([traits, rows, traits >> VALUE_BITS], dtype=np.int64)
 
 
 def _hash(name: str) -> int:

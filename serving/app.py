@@ -1,5 +1,6 @@
 """The API and the worker, put together from their domains."""
 
+import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
@@ -7,9 +8,11 @@ from fastapi import FastAPI
 from fastapi.middleware.cors import CORSMiddleware
 from fastapi_offline import FastAPIOffline
 
+from infra.app.file import AppFile
 from infra.settings import Settings
 from serving import health, openapi
 from serving.auth.throttle import Throttle
+from serving.core.app_file import InForce, adopt_at_start, follow_app_file
 from serving.core.domain import running
 from serving.core.edge import Edge
 from serving.core.problems import handle_problems
@@ -20,20 +23,27 @@ PREFIX = "/api/v1"
 UPLOADS = ("/profile/photos",)  # the only routes that take a large body
 
 
-def create_app(settings: Settings, *, api: bool = True, worker: bool = True) -> FastAPI:
-    """`settings` must hold both store URLs. Without `api`, only the health routes are served."""
+def create_app(
+    settings: Settings, *, api: bool = True, worker: bool = True, adopted: AppFile | None = None
+) -> FastAPI:
+    """`settings` must hold both store URLs. Without `api`, only the health routes are served.
+
+    The app file is put in force at start, unless the parent of this process has `adopted` it.
+    """
     api_loops = [loop for domain in DOMAINS for loop in domain.api_loops if api]
     worker_loops = [loop for domain in DOMAINS for loop in domain.worker_loops if worker]
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
-        async with (
-            open_services(settings, is_timed=True) as services,
-            running(api_loops, services),
-            running(worker_loops, services, is_background=True),
-        ):
-            app.state.services = services
-            yield
+        file = adopted or await asyncio.to_thread(adopt_at_start, settings)
+        async with open_services(settings, is_timed=True) as services:
+            services.shared(InForce).file = file
+            async with (
+                running([follow_app_file, *api_loops], services),
+                running(worker_loops, services, is_background=True),
+            ):
+                app.state.services = services
+                yield
 
     app = FastAPIOffline(
         title="Matchdeck",

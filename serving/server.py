@@ -19,6 +19,7 @@ from infra.errors import MatchdeckError
 from infra.logs import configure_logging
 from infra.settings import Settings
 from serving.app import create_app
+from serving.core.app_file import adopt_at_start
 from serving.core.metrics import SHARED_FOLDER
 
 UVICORN_OPTIONS: dict[str, Any] = {
@@ -61,7 +62,8 @@ def run(
     `announce` gets the server's URL once connections to it are taken. Port 0 is any free one.
     """
     _allow_many_sockets()
-    factory = partial(_build, settings, api, worker, extend)
+    create = partial(create_app, settings, api=api, worker=worker, adopted=adopt_at_start(settings))
+    factory = partial(_build, settings, create, extend)
     config = uvicorn.Config(factory, factory=True, workers=workers, **UVICORN_OPTIONS)
     with _listen(host, port, config.backlog) as listener, suppress(KeyboardInterrupt):
         announce(f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}")
@@ -74,9 +76,9 @@ def run(
                 Multiprocess(config, [listener]).run()
 
 
-def _build(settings: Settings, api: bool, worker: bool, extend: Extension | None) -> FastAPI:
+def _build(settings: Settings, create: Callable[[], FastAPI], extend: Extension | None) -> FastAPI:
     configure_logging(settings)
-    app = create_app(settings, api=api, worker=worker)
+    app = create()
     if extend:
         extend(app)
     gc.freeze()

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field, ValidationError
 
+from features import attribute_features
 from features.vocabulary import Gender
 from infra.app.attributes import Attribute, Label, Table
 from infra.errors import MatchdeckError
@@ -65,6 +66,16 @@ class AppFile(Table):
     def plan(self, name: str | None) -> Plan:
         """Someone with no plan, or with a retired one, has everyone's."""
         return self.plans.get(name or DEFAULT_PLAN) or self.plans[DEFAULT_PLAN]
+
+    @property
+    def feature_names(self) -> list[str]:
+        """What the ranker may learn from: every attribute but the texts."""
+        return [
+            feature
+            for name, each in self.attributes.items()
+            if each.type != "text"
+            for feature in attribute_features.names(name, each.type, getattr(each, "options", ()))
+        ]
 
     def accepts_reason(self, reason: str) -> bool:
         """Any reason, unless the file lists them. Being under age is always one."""

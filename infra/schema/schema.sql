@@ -18,6 +18,7 @@ CREATE TABLE profiles (
     bio text NOT NULL DEFAULT '',
     interests text[] NOT NULL DEFAULT '{}',
     photo_ids text[] NOT NULL DEFAULT '{}',  -- in the order shown
+    vector bytea,  -- an embedding from the operator (features.vectors)
 
     interested_in smallint NOT NULL CHECK (interested_in BETWEEN 1 AND 7),  -- a mask of genders
     age_min smallint NOT NULL,
@@ -26,6 +27,19 @@ CREATE TABLE profiles (
     required_interests text[] NOT NULL DEFAULT '{}',  -- the other person must have them all
     interest_codes bytea GENERATED ALWAYS AS (interest_codes(interests)) STORED,
     required_codes bytea GENERATED ALWAYS AS (interest_codes(required_interests)) STORED,
+
+    -- What the app file adds, as the API has it. Retired attributes and filters stay.
+    gender_label text,
+    attributes jsonb NOT NULL DEFAULT '{}',
+    filters jsonb NOT NULL DEFAULT '{}',
+    -- The same, encoded by functions/attributes.sql: for SQL, for NumPy, and for the search index.
+    traits int8multirange NOT NULL DEFAULT '{}',
+    wanted int8multirange[] NOT NULL DEFAULT '{}',  -- one for each filter in force
+    trait_codes bytea NOT NULL DEFAULT '',
+    wanted_codes bytea NOT NULL DEFAULT '',
+    trait_bits bit(256),
+    wanted_bits bit(256),
+    wanted_lanes smallint NOT NULL DEFAULT 0,
 
     -- features.geo.Position: the centre of an H3 cell, never the point that the client sent.
     cell bigint NOT NULL,
@@ -498,6 +512,29 @@ CREATE TABLE candidates (
 
 -- Every row is in it. The condition keeps the planner from taking it for any other query.
 CREATE INDEX candidates_by_listing ON candidates (area, listed_at) WHERE listed_at > '-infinity';
+
+-- ==== The app file ====
+
+-- One row: the app file that is in force, as the JSON of an infra.app.file.AppFile.
+CREATE TABLE app_file (
+    only_row boolean PRIMARY KEY DEFAULT true CHECK (only_row),
+    declared text NOT NULL DEFAULT '{}',
+    adopted_at timestamptz NOT NULL DEFAULT now()
+);
+
+-- One row per attribute that any app file declared, as last declared. Unique: name; code.
+CREATE TABLE attributes (
+    name text PRIMARY KEY,
+    code integer NOT NULL UNIQUE,  -- features.traits.code
+    type text NOT NULL,
+    shown_to text NOT NULL,
+    filter boolean NOT NULL,  -- false once it is retired
+    is_switched boolean NOT NULL DEFAULT false,  -- `filter` changed, and profiles have yet to follow
+    -- Its place in the search's sketch, fixed once it has a filter. A number's ends are traits.
+    lane smallint,
+    low bigint,
+    high bigint
+);
 
 -- ==== Import ====
 

@@ -11,10 +11,14 @@ if TYPE_CHECKING:
 
 def ready_settings() -> "Settings":
     """The environment's settings, with the embedded stack started if it is needed."""
+    from infra.app.file import read_app_file
     from infra.local import stack
     from infra.settings import load_settings
 
-    return stack.up(load_settings())
+    settings = load_settings()
+    if settings.app:
+        read_app_file(settings.app)  # for its mistakes, before anything starts
+    return stack.up(settings)
 
 
 def connected() -> "Connection":

@@ -40,9 +40,14 @@ def run(
     if (first or last) and not (first and last and first <= last and "features" in jobs):
         raise MatchdeckError("A backfill is `run features --from DAY --to DAY`, earlier day first.")
 
+    from infra.app.store import disagreement
+    from infra.store.postgres import connect
     from matchdeck.progress import progress
 
     settings, counts = ready_settings(), {}
+    with connect(settings) as db:
+        if notice := disagreement(db, settings):
+            typer.echo(notice, err=True)
     if spark_jobs := [job for job in jobs if job != "maintain"]:
         from spark_jobs.core.job import Options
         from spark_jobs.core.runner import run_jobs

@@ -31,7 +31,8 @@ def down() -> None:
 
 @app.command()
 def migrate() -> None:
-    """Bring the schema of any configured Postgres up to date."""
+    """Bring the schema of any configured Postgres up to date, and put the app file in force."""
+    from infra.app.store import adopt
     from infra.local import stack
     from infra.schema import migrate
     from infra.settings import load_settings
@@ -41,4 +42,5 @@ def migrate() -> None:
     with postgres.connect(settings if settings.postgres_url else stack.start(settings)) as db:
         fitness.check_postgres(db)
         applied = migrate.migrate(db)
+        adopt(db, settings)
     typer.echo(f"Applied {', '.join(applied)}." if applied else "The schema is up to date.")

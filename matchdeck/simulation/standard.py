@@ -11,7 +11,7 @@ from typing import Self
 import numpy as np
 
 from features import behaviour
-from features.people import PROFILE_COLUMNS, People
+from features.people import LISTS, PROFILE_COLUMNS, People
 from features.ragged import Array
 from features.vocabulary import DAY, Gender
 from matchdeck.simulation.policies import Policy
@@ -76,7 +76,7 @@ def _sides(senders: int, receivers: int) -> People:
     gender = np.repeat([int(Gender.man), int(Gender.woman)], [senders, receivers])
     states = np.zeros(count, behaviour.STATE)
     states["shown_lately"], states["last_shown_day"] = 1000, 365
-    blank = {name: np.zeros(count, int) for name in PROFILE_COLUMNS if "interests" not in name}
+    blank = {name: np.zeros(count, int) for name in PROFILE_COLUMNS if name not in LISTS}
     return People(
         {
             **blank,

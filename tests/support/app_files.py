@@ -2,6 +2,9 @@
 
 import uuid
 
+from infra.app.store import adopt
+from infra.store.postgres import connect
+
 EXAMPLE = """
 [genders]
 "trans woman" = "woman"
@@ -48,3 +51,9 @@ def with_app_file(settings, text=EXAMPLE):
     path = settings.home / f"{uuid.uuid4().hex}.toml"
     path.write_text(text, encoding="utf-8")
     return settings.model_copy(update={"app": path})
+
+
+def put_in_force(settings, text=EXAMPLE):
+    """Call it before the API starts, or else wait for the API to follow."""
+    with connect(settings) as db:
+        return adopt(db, with_app_file(settings, text))
