@@ -175,16 +175,18 @@ CREATE INDEX pairs_reversed ON pairs (high, low);
 -- It is delivered once its frame is published and its pushes are queued.
 CREATE TABLE outbox (
     event_id uuid PRIMARY KEY DEFAULT gen_random_uuid(),
-    type text NOT NULL,  -- match, unmatch, message or read
+    type text NOT NULL,  -- as in serving.events.schemas
     recipient bigint NOT NULL,
-    match_id bigint NOT NULL,
+    match_id bigint,  -- null for a super like
     seq integer,  -- of a message or a read
     attempts integer NOT NULL DEFAULT 0,
     created_at timestamptz NOT NULL DEFAULT now(),
     due_at timestamptz NOT NULL DEFAULT clock_timestamp(),  -- a lease moves it on
-    delivered_at timestamptz
+    delivered_at timestamptz,
+    sender bigint  -- of a super like
 );
 
+CREATE INDEX outbox_by_sender ON outbox (sender) WHERE sender IS NOT NULL;
 CREATE INDEX outbox_due ON outbox (due_at) WHERE delivered_at IS NULL;
 CREATE INDEX outbox_delivered ON outbox (delivered_at) WHERE delivered_at IS NOT NULL;
 CREATE INDEX outbox_by_recipient ON outbox (recipient);
@@ -444,11 +446,14 @@ CREATE TABLE inbox (
     read_seq integer NOT NULL DEFAULT 0,
     their_read_seq integer NOT NULL DEFAULT 0,
     unread integer NOT NULL DEFAULT 0,
+    opened boolean NOT NULL DEFAULT false,  -- whether this person has ever marked it read
     PRIMARY KEY (person, match_id)
 );
 
 CREATE INDEX inbox_by_activity ON inbox (person, active_at, match_id) WHERE other IS NOT NULL;
-CREATE INDEX inbox_changes ON inbox (person, xid);
+CREATE INDEX inbox_by_change ON inbox (person, xid, match_id);
+CREATE INDEX inbox_waiting ON inbox (person, active_at)
+WHERE other IS NOT NULL AND (unread > 0 OR last_seq = 0 AND NOT opened);
 
 -- One row per push token. Unique: token.
 CREATE TABLE devices (
@@ -467,20 +472,28 @@ CREATE TABLE pushes (
     id bigint PRIMARY KEY GENERATED ALWAYS AS IDENTITY,
     event_id uuid NOT NULL,
     recipient bigint NOT NULL,
-    match_id bigint NOT NULL,
+    match_id bigint,
     due_at timestamptz NOT NULL DEFAULT now(),  -- the next attempt, or when it was settled
-    lease uuid,  -- changes with each claim, so that only the latest can settle it
     attempts integer NOT NULL DEFAULT 0,
     state text NOT NULL DEFAULT 'pending' CHECK (state IN ('pending', 'sent', 'dropped', 'dead')),
     type text NOT NULL,
     platform text NOT NULL,
     token text NOT NULL,
-    history jsonb NOT NULL DEFAULT '[]'  -- {at, outcome, reason} for each attempt
+    history jsonb NOT NULL DEFAULT '[]',  -- {at, outcome, reason} for each attempt
+    seq integer,
+    sender bigint
 );
 
 CREATE INDEX pushes_by_state ON pushes (state, platform, due_at);
 CREATE INDEX pushes_dead ON pushes (id) WHERE state = 'dead';
 CREATE INDEX pushes_by_recipient ON pushes (recipient);
+CREATE INDEX pushes_by_sender ON pushes (sender) WHERE sender IS NOT NULL;
+
+-- One row per person who has chosen which pushes they get.
+CREATE TABLE push_choices (
+    person bigint PRIMARY KEY,
+    muted text[] NOT NULL  -- types of event
+);
 
 -- ==== Decks ====
 

@@ -37,6 +37,12 @@ class ConversationSettings(Group):
     apns_key_id: str = ""
     """That key's id."""
 
+    apns_sandbox_key_file: FilePath | None = None
+    """A second key, for development builds, if Apple limits the first to production."""
+
+    apns_sandbox_key_id: str = ""
+    """The second key's id."""
+
     apns_team_id: str = ""
     """Your Apple developer team's id."""
 
@@ -60,4 +66,7 @@ class ConversationSettings(Group):
         parts = [self.apns_key_file, self.apns_key_id, self.apns_team_id, self.apns_topic]
         if any(parts) and not all(parts):
             raise ValueError("set all of MATCHDECK_APNS_KEY_FILE, _KEY_ID, _TEAM_ID and _TOPIC")
+        sandbox = [self.apns_sandbox_key_file, self.apns_sandbox_key_id]
+        if any(sandbox) and not all(parts + sandbox):
+            raise ValueError("set MATCHDECK_APNS_SANDBOX_KEY_FILE and _ID, and the first key too")
         return self

@@ -21,6 +21,7 @@ class Window:
     name: str
     since: str | None  # None on a first or full pass
     until: str
+    run: int | None = None  # of the server that `until` came from
 
     def rows_of(self, table: str) -> str:
         """A subquery, for a FROM clause, of the table's rows that changed in this window."""

@@ -7,12 +7,14 @@ SELECT d.place, i.person, i.other, m.seq, m.sent_at, m.status,
         AND sent_at > now() - interval '1 hour') AS copies,
     (SELECT count(DISTINCT reporter) FROM reports
      WHERE subject_hash = subject_hash(d.subject) AND created_at > now() - interval '7 days'
-        AND coalesce(resolution = 'upheld', matched)) AS reporters
+        AND coalesce(resolution = 'upheld', matched)) AS reporters,
+    i.last_seq - (SELECT last_seq FROM inbox WHERE (person, match_id) = (i.other, d.match_id))
+        AS held_in_a_row
 FROM ROWS FROM (json_to_recordset(%(messages)s::json)
     AS (match_id bigint, client_msg_id text, fingerprint bigint, subject text))
     WITH ORDINALITY d (match_id, client_msg_id, fingerprint, subject, place)
 JOIN LATERAL (
-    SELECT person, other FROM inbox
+    SELECT person, other, last_seq FROM inbox
     WHERE person = (SELECT id FROM profiles WHERE subject = d.subject AND status = 'active')
         AND match_id = d.match_id
     LIMIT 1) i ON i.other IS NOT NULL

@@ -9,6 +9,7 @@ from serving.chat.store import MessageStore, Outgoing
 from serving.core.problems import NotFound, Problem, RateLimited
 from serving.core.services import Services
 
+MOST_HELD_IN_A_ROW = 100  # the other person's every read has to step over them
 VERDICTS = Counter("matchdeck_messages", "Messages, by the policy's verdict.", ["outcome"])
 
 
@@ -35,7 +36,8 @@ async def send(services: Services, caller: Identity, match_id: int, body: Messag
     settings = services.settings
     verdict = await consult(settings.chat_policy or default_policy, draft, settings)
     VERDICTS.labels(verdict.outcome).inc()
-    if verdict.outcome == "reject":
+    is_piling_up = verdict.outcome == "hold" and context.held_in_a_row >= MOST_HELD_IN_A_ROW
+    if verdict.outcome == "reject" or is_piling_up:
         raise MessageRejected
     message.sender, message.text = draft.sender, draft.text
     message.held_for = verdict.reason if verdict.outcome == "hold" else None

@@ -8,6 +8,7 @@ import asyncio
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import chain
 from typing import Any
 
 from prometheus_client import Gauge
@@ -35,6 +36,7 @@ class Hub:
         self._listeners: dict[bytes, list[Listener]] = {}  # by channel, oldest first
         self._commands = asyncio.Queue[tuple[str, bytes]]()
         self._unconfirmed = deque[Listener]()  # in the order of their SUBSCRIBE commands
+        self._server_run: int | None = None
 
     @contextmanager
     def listening(self, person: int) -> Iterator[Listener]:
@@ -75,6 +77,14 @@ class Hub:
             for row in await self._services.fetch(SQL["departed"], people=arrays.literal(people)):
                 for listener in self._listeners.get(keys.events(row.id).encode(), ()):
                     listener.end(Close.banned if row.status in LOCKED_OUT else Close.no_profile)
+
+    async def notice_failover(self) -> None:
+        """A socket outlives it, but its client may now hold messages that the database lost."""
+        (row,) = await self._services.fetch(SQL["server_run"])
+        if self._server_run not in (None, row.server_run):
+            for listener in chain.from_iterable(self._listeners.values()):
+                listener.offer(READY)
+        self._server_run = row.server_run
 
     def _subscribe(self, channel: bytes, listener: Listener) -> None:
         """Redis confirms a repeated SUBSCRIBE too, so each listener has one of its own."""
@@ -122,5 +132,6 @@ async def subscribe(services: Services) -> None:
 
 async def sweep(services: Services) -> None:
     while True:
+        await services.shared(Hub).notice_failover()
         await asyncio.sleep(SWEEP_SECONDS)
         await services.shared(Hub).close_departed()

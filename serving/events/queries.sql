@@ -8,3 +8,6 @@ WHERE status IS DISTINCT FROM 'active';
 -- The other person of an active match.
 SELECT other FROM inbox
 WHERE (person, match_id) = (%(person)s, %(match_id)s) AND other IS NOT NULL;
+
+-- name: server_run
+SELECT server_run();

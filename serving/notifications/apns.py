@@ -9,7 +9,7 @@ import jwt
 import msgspec
 
 from infra.settings import Settings
-from serving.notifications.push import LIFETIME, SILENCE_SECONDS, Push, Result
+from serving.notifications.push import SILENCE_SECONDS, Push, Result
 
 # Apple refuses a provider token after 60 minutes, and a new one more often than every 20.
 RENEW_SECONDS = 45 * 60
@@ -22,54 +22,62 @@ class Refusal(msgspec.Struct):
     timestamp: int | None = None  # ms; with a 410, when the device token stopped being valid
 
 
+class ProviderToken:
+    """Nothing here awaits, so concurrent sends cannot each make their own."""
+
+    def __init__(self, team_id: str, key_id: str, key_file: Path) -> None:
+        self._team_id, self._key_id, self._key_file = team_id, key_id, key_file
+        self._token, self._signed_at, self._renewed_early_at = "", 0.0, 0.0
+
+    def get(self) -> str:
+        now = time.time()
+        if now - self._signed_at > RENEW_SECONDS:
+            claims, header = {"iss": self._team_id, "iat": int(now)}, {"kid": self._key_id}
+            self._token = jwt.encode(claims, self._key_file.read_bytes(), "ES256", header)
+            self._signed_at = now
+        return self._token
+
+    def renew_early(self) -> None:
+        if time.time() - self._renewed_early_at > EARLY_RENEWAL_SECONDS:
+            self._signed_at, self._renewed_early_at = 0, time.time()
+
+
 class Apns:
     def __init__(self, settings: Settings, key_file: Path) -> None:
-        self._settings = settings
-        self._key_file = key_file
+        self._topic = settings.apns_topic
         self._urls = {"production": settings.apns_url, "sandbox": settings.apns_sandbox_url}
+        team = settings.apns_team_id
+        self._tokens = dict.fromkeys(
+            self._urls, ProviderToken(team, settings.apns_key_id, key_file)
+        )
+        if file := settings.apns_sandbox_key_file:
+            self._tokens["sandbox"] = ProviderToken(team, settings.apns_sandbox_key_id, file)
         self._http = httpx.AsyncClient(
             http1=False,
             http2=True,
             timeout=SILENCE_SECONDS,
             limits=httpx.Limits(keepalive_expiry=600),
         )
-        self._token, self._signed_at, self._renewed_early_at = "", 0.0, 0.0
 
     async def send(self, push: Push) -> Result:
-        started = datetime.now(UTC)
-        alert = {"alert": {"loc-key": f"push.{push.type}"}, "sound": "default"}
+        started, token = datetime.now(UTC), self._tokens[push.environment]
+        aps, headers = push.for_apple()
         response = await self._http.post(
             f"{self._urls[push.environment].rstrip('/')}/3/device/{push.token}",
-            json={
-                "aps": alert | {"mutable-content": 1},
-                "event_id": str(push.event_id),
-                "type": push.type,
-            },
+            json={"aps": aps, "event_id": str(push.event_id), "type": push.type},
             headers={
-                "authorization": f"bearer {self._provider_token()}",
-                "apns-topic": self._settings.apns_topic,
-                "apns-push-type": "alert",
+                "authorization": f"bearer {token.get()}",
+                "apns-topic": self._topic,
                 "apns-id": str(push.event_id),
-                "apns-collapse-id": str(push.event_id),  # a retry replaces what already arrived
-                "apns-expiration": str(int((started + LIFETIME).timestamp())),
+                **headers,
             },
         )
-        return Result("sent") if response.is_success else self._failure(response, started)
+        return Result("sent") if response.is_success else self._failure(response, started, token)
 
     async def aclose(self) -> None:
         await self._http.aclose()
 
-    def _provider_token(self) -> str:
-        """It never awaits, so concurrent sends cannot each make their own."""
-        now = time.time()
-        if now - self._signed_at > RENEW_SECONDS:
-            claims = {"iss": self._settings.apns_team_id, "iat": int(now)}
-            header = {"kid": self._settings.apns_key_id}
-            self._token = jwt.encode(claims, self._key_file.read_bytes(), "ES256", header)
-            self._signed_at = now
-        return self._token
-
-    def _failure(self, response: httpx.Response, started: datetime) -> Result:
+    def _failure(self, response: httpx.Response, started: datetime, token: ProviderToken) -> Result:
         try:
             refusal = msgspec.json.decode(response.content, type=Refusal)
         except msgspec.DecodeError:
@@ -82,8 +90,7 @@ class Apns:
             case (410, "Unregistered" | "ExpiredToken") | (400, "BadDeviceToken"):
                 return Result("dropped", reason, invalid_since=started)
             case 403, "ExpiredProviderToken":
-                if time.time() - self._renewed_early_at > EARLY_RENEWAL_SECONDS:
-                    self._signed_at, self._renewed_early_at = 0, time.time()
+                token.renew_early()
                 return Result("retry", reason)
             case (429, _) | (400, "IdleTimeout"):
                 return Result("retry", reason)

@@ -1,6 +1,6 @@
 from serving.core.domain import Domain
 from serving.core.services import Services
-from serving.notifications import dead_letters, devices
+from serving.notifications import badges, choices, dead_letters, devices
 from serving.notifications.pusher import send_pushes
 from serving.notifications.relay import prune, relay
 
@@ -14,6 +14,6 @@ async def push_to_fcm(services: Services) -> None:
 
 
 DOMAIN = Domain(
-    routers=[devices.router, dead_letters.router],
+    routers=[badges.router, choices.router, devices.router, dead_letters.router],
     worker_loops=[relay, push_to_apns, push_to_fcm, prune],
 )

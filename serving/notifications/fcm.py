@@ -37,7 +37,13 @@ class Detail(msgspec.Struct, rename="camel"):
 
 class Error(msgspec.Struct):
     status: str = ""
+    message: str = ""
     details: list[Detail] = []
+
+    def blames_token(self) -> bool:
+        """The documented reply to a bad token names no field, and says so only in words."""
+        fields = {fault.field for each in self.details for fault in each.field_violations}
+        return fields == {"message.token"} if fields else "registration token" in self.message
 
 
 class Fcm:
@@ -58,10 +64,12 @@ class Fcm:
             token = await self._access_token()
         except httpx.HTTPStatusError as error:
             return Result("retry", f"OAuth {error.response.status_code}")
+        aps, apple_headers = push.for_apple()
         # No collapse key: FCM throttles those to one in three minutes.
         message = {
             "token": push.token,
-            "data": {"event_id": str(push.event_id), "type": push.type},
+            "data": {"event_id": str(push.event_id), "type": push.type, "badge": str(push.badge)},
+            "apns": {"headers": apple_headers, "payload": {"aps": aps}},
             "android": {"priority": "HIGH", "ttl": f"{LIFETIME.total_seconds():.0f}s"},
         }
         response = await self._http.post(
@@ -95,9 +103,8 @@ class Fcm:
         except (msgspec.DecodeError, KeyError):
             error = Error()
         code = next((each.error_code for each in error.details if each.error_code), error.status)
-        fields = {fault.field for each in error.details for fault in each.field_violations}
         reason = f"{response.status_code} {code}".strip()
-        if code == "UNREGISTERED" or (code == "INVALID_ARGUMENT" and fields == {"message.token"}):
+        if code == "UNREGISTERED" or (code == "INVALID_ARGUMENT" and error.blames_token()):
             return Result("dropped", reason, invalid_since=started)
         if code == "UNAUTHENTICATED":  # the access token was revoked, and a new one may do
             self._renew_at = 0

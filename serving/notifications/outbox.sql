@@ -1,26 +1,33 @@
--- name: claim
--- Lease the events that are due, with what their frames need. `other` is null if the match has
--- closed. The first claim also queues the pushes, so that those never wait for Redis.
-WITH claimed AS (
-    UPDATE outbox SET attempts = attempts + 1, due_at = now() + %(lease)s
-    WHERE event_id = ANY(ARRAY(
-        SELECT event_id FROM outbox WHERE delivered_at IS NULL AND due_at <= now()
-        ORDER BY due_at LIMIT %(limit)s FOR UPDATE SKIP LOCKED))
-    RETURNING event_id, type, recipient, match_id, seq, attempts, created_at,
-        (SELECT other FROM inbox i WHERE (i.person, i.match_id) = (recipient, outbox.match_id))
-), queued AS (
-    INSERT INTO pushes (event_id, type, recipient, match_id, platform, token)
-    SELECT event_id, type, recipient, match_id, platform, token
-    FROM claimed JOIN devices ON person = recipient
-    WHERE attempts = 1 AND type IN ('match', 'message') AND other IS NOT NULL
-        AND platform = ANY(%(platforms)s) AND retired_for IS NULL
+-- name: describe
+-- The leased events, with what their frames need. `other` is null if the match has closed. The
+-- first lease also queues the pushes, so that those never wait for Redis.
+WITH leased AS ({leased}), queued AS (
+    INSERT INTO pushes (event_id, type, recipient, match_id, seq, sender, platform, token)
+    SELECT event_id, type, recipient, match_id, seq, sender, platform, token
+    FROM leased JOIN devices ON person = recipient
+    WHERE attempts = 1 AND type = ANY(%(pushed)s) AND platform = ANY(%(platforms)s)
+        AND retired_for IS NULL
 )
-SELECT event_id, type, recipient, match_id, seq, other, text, sent_at, client_msg_id
-FROM claimed c
+SELECT event_id, type, recipient, match_id, seq, sender, text, sent_at, client_msg_id,
+    (SELECT other FROM inbox i WHERE (i.person, i.match_id) = (e.recipient, e.match_id))
+FROM leased e
 LEFT JOIN LATERAL (
     SELECT text, sent_at, client_msg_id FROM messages m
-    WHERE c.type = 'message' AND (m.match_id, m.seq) = (c.match_id, c.seq) LIMIT 1) message ON true
+    WHERE e.type IN ('message', 'message_rejected') AND (m.match_id, m.seq) = (e.match_id, e.seq)
+    LIMIT 1) message ON true
 ORDER BY seq NULLS FIRST, created_at;
+
+-- name: announce_super_likes
+INSERT INTO outbox (type, sender, recipient)
+SELECT 'super_like', * FROM unnest(%s::bigint[], %s::bigint[]);
+
+-- name: in_reach
+-- The pairs in which the recipient may be shown the sender.
+SELECT sender, recipient
+FROM unnest(%(senders)s::bigint[], %(recipients)s::bigint[]) pair (sender, recipient)
+WHERE (SELECT visible FROM profiles WHERE id = sender)
+    AND (SELECT status = 'active' FROM profiles WHERE id = recipient)
+    AND NOT is_blocked(sender, recipient);
 
 -- name: delivered
 UPDATE outbox SET delivered_at = now() WHERE event_id = ANY(%(events)b);

@@ -1,8 +1,8 @@
 """What the push queue and the providers say to each other."""
 
 from dataclasses import dataclass
-from datetime import datetime, timedelta
-from typing import Literal, Protocol
+from datetime import UTC, datetime, timedelta
+from typing import Any, Literal, Protocol
 from uuid import UUID
 
 LIFETIME = timedelta(days=1)  # how long a provider keeps a push for a device that is offline
@@ -17,6 +17,18 @@ class Push:
     type: str
     token: str
     environment: str
+    badge: int
+
+    def for_apple(self) -> tuple[dict[str, Any], dict[str, str]]:
+        """The `aps` object and the headers that make an iPhone show it, by either provider."""
+        alert = {"loc-key": f"push.{self.type}"}
+        aps = {"alert": alert, "badge": self.badge, "sound": "default", "mutable-content": 1}
+        headers = {
+            "apns-push-type": "alert",
+            "apns-collapse-id": str(self.event_id),  # a retry replaces what already arrived
+            "apns-expiration": str(int((datetime.now(UTC) + LIFETIME).timestamp())),
+        }
+        return aps, headers
 
 
 @dataclass(frozen=True)

@@ -1,29 +1,35 @@
--- name: claim
--- Lease the pushes that are due, and check again that each is still wanted: `environment` is
--- null if the token has been removed, retired or taken over by someone else.
-UPDATE pushes p
-SET attempts = attempts + 1, lease = gen_random_uuid(), due_at = now() + %(lease)s
-WHERE id = ANY(ARRAY(
-    SELECT id FROM pushes WHERE state = 'pending' AND platform = %(platform)s AND due_at <= now()
-    ORDER BY due_at LIMIT %(limit)s FOR UPDATE SKIP LOCKED))
-RETURNING id, lease, attempts, event_id, type, platform, token,
-    (SELECT environment FROM devices d
-     WHERE (d.token, d.person, d.platform) = (p.token, p.recipient, p.platform)
-        AND retired_for IS NULL),
-    (SELECT other IS NOT NULL FROM inbox i
-     WHERE (i.person, i.match_id) = (p.recipient, p.match_id)) AS active;
+-- name: describe
+-- The leased pushes, each with the reason why it is no longer wanted, if there is one.
+WITH leased AS ({leased})
+SELECT p.id, p.due_at, p.attempts, p.event_id, p.type, p.recipient, p.sender, p.platform, p.token,
+    device.environment,
+    CASE
+        WHEN device.environment IS NULL THEN 'device gone'  -- removed, retired or taken over
+        WHEN (SELECT p.type = ANY(muted) FROM push_choices WHERE person = p.recipient) THEN 'muted'
+        WHEN (SELECT status FROM profiles WHERE id = p.recipient) <> 'active' THEN 'locked out'
+        WHEN p.match_id IS NOT NULL AND i.other IS NULL THEN 'match closed'
+        WHEN p.seq <= i.read_seq OR p.type = 'match' AND i.opened THEN 'seen'
+    END AS unwanted
+FROM leased p
+LEFT JOIN LATERAL (
+    SELECT environment FROM devices
+    WHERE (token, person, platform) = (p.token, p.recipient, p.platform) AND retired_for IS NULL
+    LIMIT 1) device ON true
+LEFT JOIN LATERAL (
+    SELECT other, read_seq, opened FROM inbox WHERE (person, match_id) = (p.recipient, p.match_id)
+    LIMIT 1) i ON true;
 
 -- name: settle
 -- Record the attempts whose leases are still ours, and retire the tokens that proved invalid.
 WITH settled AS (
     UPDATE pushes p
     SET state = CASE WHEN outcome = 'retry' THEN 'pending' ELSE outcome END,
-        lease = NULL,
         due_at = now() + wait * interval '1 second',
         history = history || jsonb_build_object('at', now(), 'outcome', outcome, 'reason', reason)
     FROM jsonb_to_recordset(%(records)s::jsonb) r(
-        id bigint, lease uuid, outcome text, reason text, wait float8, invalid_since timestamptz)
-    WHERE (p.id, p.lease) = (r.id, r.lease)
+        id bigint, lease timestamptz, outcome text, reason text, wait float8,
+        invalid_since timestamptz)
+    WHERE (p.id, p.due_at) = (r.id, r.lease)
     RETURNING token, reason, invalid_since
 )
 UPDATE devices d SET retired_for = reason FROM settled

@@ -6,6 +6,7 @@ from infra.store import arrays
 from infra.store.postgres import fetch, load_queries
 from serving.core.app_file import app_file
 from serving.core.services import Services
+from serving.notifications.super_likes import announce_super_likes
 from serving.plans.allowances import unaffordable
 from serving.swipes.swipe import UNDO, Swipe
 
@@ -27,6 +28,7 @@ async def record(services: Services, swipes: Sequence[Swipe]) -> None:
             in_reach[place].refusal = "quota_spent"
         admitted = [swipe for swipe in in_reach if not swipe.refusal]
         results = await store.add(admitted, at)
+        await announce_super_likes(db, admitted, results)
     for swipe, added in zip(admitted, results, strict=True):
         swipe.note(added)
 

@@ -22,14 +22,18 @@ from starlette.applications import Starlette
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
+from tests.support.chat import drained
+from tests.support.waiting import eventually
+
 TOPIC, TEAM, KEY_ID, PROJECT = "com.example.dating", "TEAM123456", "KEY1234567", "dating-1"
+SANDBOX_KEY_ID = "SANDBOX123"
 
 
 def apns_error(status, reason, **more):
     return JSONResponse({"reason": reason, **more}, status)
 
 
-def fcm_error(status, name, code=None, field=None, headers=None):
+def fcm_error(status, name, code=None, field=None, headers=None, message=None):
     details = []
     if code:
         kind = "type.googleapis.com/google.firebase.fcm.v1.FcmError"
@@ -37,8 +41,29 @@ def fcm_error(status, name, code=None, field=None, headers=None):
     if field:
         kind = "type.googleapis.com/google.rpc.BadRequest"
         details.append({"@type": kind, "fieldViolations": [{"field": field, "description": ""}]})
-    error = {"code": status, "message": name, "status": name, "details": details}
+    error = {"code": status, "message": message or name, "status": name, "details": details}
     return JSONResponse({"error": error}, status, headers)
+
+
+def register(api, person, token, platform="apns"):
+    reply = api.put(f"/devices/{token}", json={"platform": platform}, headers=person.headers)
+    assert reply.status_code == 204
+
+
+def count(world, state):
+    return world.value("SELECT count(*) FROM pushes WHERE state = %s", state)
+
+
+def settle(world):
+    eventually(lambda: drained(world) and not count(world, "pending"))
+
+
+def owner(api, world, *tokens):
+    """Someone with an Apple device for each token in hex, and an Android one for each other."""
+    person = world.person()
+    for token in tokens:
+        register(api, person, token, "fcm" if ":" in token else "apns")
+    return person
 
 
 def pem(key):
@@ -60,6 +85,7 @@ class Providers:
     def __init__(self, folder):
         self.folder = folder
         self._apple_key = ec.generate_private_key(ec.SECP256R1())
+        self._sandbox_key = ec.generate_private_key(ec.SECP256R1())
         self._google_key = rsa.generate_private_key(65537, 2048)
         self._listener = socket.create_server(("127.0.0.1", 0))
         self.url = f"https://127.0.0.1:{self._listener.getsockname()[1]}"
@@ -68,6 +94,7 @@ class Providers:
         self.certificate.write_bytes(certificate(tls_key))
         (folder / "tls.key").write_bytes(pem(tls_key))
         (folder / "apple.p8").write_bytes(pem(self._apple_key))
+        (folder / "sandbox.p8").write_bytes(pem(self._sandbox_key))
         account = {
             "project_id": PROJECT,
             "client_email": "push@example.com",
@@ -90,6 +117,7 @@ class Providers:
     def reset(self):
         self.script = defaultdict(deque)  # by device token, or "oauth": the next answers
         self.down = False
+        self.sandbox_has_own_key = False
         self.requests = []  # every well-formed push, answered well or not
         self.arrived = []
         self.provider_tokens = set()
@@ -99,10 +127,12 @@ class Providers:
         headers, token = request.headers, request.path_params["token"]
         assert request.scope["http_version"] == "2"
         provider_token = headers["authorization"].removeprefix("bearer ")
-        signed = jwt.decode_complete(
-            provider_token, self._apple_key.public_key(), ["ES256"], issuer=TEAM
-        )
-        assert signed["header"]["kid"] == KEY_ID
+        key_id, key = KEY_ID, self._apple_key
+        if self.sandbox_has_own_key and request.path_params["environment"] == "sandbox":
+            key_id, key = SANDBOX_KEY_ID, self._sandbox_key
+        if jwt.get_unverified_header(provider_token)["kid"] != key_id:
+            return apns_error(403, "BadEnvironmentKeyIdInToken")
+        signed = jwt.decode_complete(provider_token, key.public_key(), ["ES256"], issuer=TEAM)
         assert time.time() - signed["payload"]["iat"] < 3600
         assert (headers["apns-topic"], headers["apns-push-type"]) == (TOPIC, "alert")
         assert re.fullmatch("[0-9a-f]+", token) and len(headers["apns-collapse-id"]) <= 64

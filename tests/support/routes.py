@@ -56,7 +56,8 @@ OWN_PROFILE = keys(
 OUTCOME = keys("decision matched match_id")
 RECEIPT = keys("seq sent_at status")
 MESSAGE = RECEIPT | keys("sender_id text client_msg_id")
-MATCH = keys("match_id matched_at unread their_read_seq", user=CARD, last_message=MESSAGE)
+MATCH = keys("match_id matched_at unread their_read_seq is_new", user=CARD, last_message=MESSAGE)
+PUSH_CHOICES = keys("match message super_like")
 EXPORT = keys(
     profile=OWN_PROFILE,
     account=keys("subject created_at last_active_at banned_at suspended_at")
@@ -113,13 +114,16 @@ ROUTES = [
     Route("POST /swipes", OWN, OUTCOME, SWIPE),
     Route("POST /swipes/batch", OWN, keys(results=OUTCOME), {"swipes": [SWIPE]}),
     Route("DELETE /swipes/{target_id}", OWN, OUTCOME, path={"target_id": "user_id"}),
-    Route("GET /matches", OWN, page("matches", MATCH) | keys("closed since")),
+    Route("GET /matches", OWN, page("matches", MATCH) | keys("closed since resync")),
     Route("GET /matches/{match_id}", PRIVATE, MATCH),
     Route(
         "POST /matches/{match_id}/messages", PRIVATE, RECEIPT, {"text": TEXT, "client_msg_id": "1"}
     ),
     Route("GET /matches/{match_id}/messages", PRIVATE, page("messages", MESSAGE)),
     Route("POST /matches/{match_id}/read", PRIVATE, keys("read_seq unread"), {"seq": 1}),
+    Route("GET /badges", OWN, keys("unread_messages new_matches likes")),
+    Route("PUT /profile/notifications", OWN, PUSH_CHOICES, {"match": False}),
+    Route("GET /profile/notifications", OWN, PUSH_CHOICES),
     Route("PUT /devices/{token}", OWN, json={"platform": "apns"}),
     Route("DELETE /devices/{token}", OWN),
     Route("POST /users/{user_id}/block", OWN),

@@ -91,6 +91,8 @@ BEGIN
     ELSE
         UPDATE inbox SET xid = pg_current_xact_id()
         WHERE (person, match_id) = (message.sender, match);
+        INSERT INTO outbox (type, recipient, match_id, seq)
+        VALUES ('message_rejected', message.sender, match, message.seq);
     END IF;
     RETURN NEXT message;
 END $$;
@@ -108,18 +110,20 @@ BEGIN
     SELECT * INTO side FROM inbox WHERE (person, match_id) = (reader, match);
     up_to := least(up_to, side.last_seq);
     IF up_to > side.read_seq THEN
-        UPDATE inbox SET read_seq = up_to, unread = unread - (
+        UPDATE inbox SET opened = true, read_seq = up_to, unread = unread - (
             SELECT count(*) FROM messages
             WHERE match_id = match AND seq > side.read_seq AND seq <= up_to
                 AND sender = writer AND status = 'delivered')
         WHERE (person, match_id) = (reader, match) RETURNING * INTO side;
         UPDATE inbox SET their_read_seq = up_to WHERE (person, match_id) = (writer, match);
         INSERT INTO outbox (type, recipient, match_id, seq) VALUES ('read', writer, match, up_to);
+    ELSIF side.last_seq = 0 AND NOT side.opened THEN
+        UPDATE inbox SET opened = true WHERE (person, match_id) = (reader, match);
     END IF;
     RETURN NEXT side;
 END $$;
 
--- Erase a deleted person's conversations, both sides of them, and their devices. It finds the
+-- Erase a deleted person's conversations, both sides of them, and their pushes. It finds the
 -- conversations through `pairs`, so call it before those rows go.
 CREATE FUNCTION erase_conversations(erased bigint) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
@@ -127,5 +131,7 @@ BEGIN
     WHERE match_id IN (SELECT match_id FROM pairs WHERE erased IN (low, high) AND last_seq > 0);
     DELETE FROM inbox WHERE person = erased;
     DELETE FROM devices WHERE person = erased;
-    DELETE FROM pushes WHERE recipient = erased;
+    DELETE FROM push_choices WHERE person = erased;
+    DELETE FROM pushes WHERE recipient = erased OR sender = erased;
+    DELETE FROM outbox WHERE sender = erased;
 END $$;

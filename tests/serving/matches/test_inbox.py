@@ -1,7 +1,7 @@
 import pytest
 
 from infra.store.postgres import connect
-from serving.core.paging import pack
+from serving.core.paging import NEWEST, pack, unpack
 
 
 def inbox(api, person, **params):
@@ -25,6 +25,7 @@ def test_a_match_shows_to_both_people_and_nobody_else(api, world):
             "last_message": None,
             "unread": 0,
             "their_read_seq": 0,
+            "is_new": True,
         }
     assert inbox(api, stranger)["matches"] == []
     assert api.get(f"/matches/{match}", headers=stranger.headers).status_code == 404
@@ -76,6 +77,16 @@ def test_changes_page_too(api, world):
     first = inbox(api, me, since=since, limit=2)
     second = inbox(api, me, cursor=first["next_cursor"], limit=2)
     assert ids(first) + ids(second) == matches[::-1]
+
+
+def test_the_tokens_and_cursors_of_the_first_release_go_on_working(api, world):
+    me = world.person()
+    world.match(me, world.person())
+    then = unpack(inbox(api, me)["since"], list)[:3]
+    match = world.match(me, world.person())
+    for query in ({"since": pack(then)}, {"cursor": pack([then, then, NEWEST, 0])}):
+        reply = inbox(api, me, **query)
+        assert (ids(reply), reply["resync"]) == ([match], False)
 
 
 def test_a_token_from_before_a_restore_gives_everything(api, world):

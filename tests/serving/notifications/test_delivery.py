@@ -1,47 +1,28 @@
 import socket
 import time
 from datetime import timedelta
+from functools import partial
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from psycopg.rows import namedtuple_row
 from psycopg.types.json import Jsonb
 
 from serving.notifications import apns, pusher
 from tests.support.api import serve
 from tests.support.chat import Side, drained
-from tests.support.push import apns_error, fcm_error
+from tests.support.push import apns_error, count, fcm_error, owner, register, settle
+from tests.support.swiping import with_services
 from tests.support.waiting import eventually
 
 QUICK = timedelta(milliseconds=50)
-
-
-def register(api, person, token, platform="apns"):
-    reply = api.put(f"/devices/{token}", json={"platform": platform}, headers=person.headers)
-    assert reply.status_code == 204
-
-
-def count(world, state):
-    return world.value("SELECT count(*) FROM pushes WHERE state = %s", state)
-
-
-def settle(world):
-    eventually(lambda: drained(world) and not count(world, "pending"))
-
-
-def owner(api, world, *tokens):
-    """Someone with an Apple device for each token in hex, and an Android one for each other."""
-    person = world.person()
-    for token in tokens:
-        register(api, person, token, "fcm" if ":" in token else "apns")
-    return person
 
 
 def test_a_push_holds_an_event_id_and_a_type_and_nothing_personal(api, world, providers):
     reader, writer = owner(api, world, "aa11", "f:1"), owner(api, world, "bb22")
     match = world.match(reader, writer)
     Side(api, writer, match).say("my secret words")
+    settle(world)
     Side(api, reader, match).read(1)
     settle(world)
     query = "SELECT event_id::text, type FROM outbox WHERE recipient = %s"
@@ -53,7 +34,8 @@ def test_a_push_holds_an_event_id_and_a_type_and_nothing_personal(api, world, pr
     for token, body in bodies:
         assert not any(word in str(body) for word in ("secret", "Person", str(match)))
         if token != "bb22":
-            assert (body.get("data") or {k: v for k, v in body.items() if k != "aps"}) in expected
+            data = body.get("data", body)
+            assert {k: v for k, v in data.items() if k not in ("aps", "badge")} in expected
 
 
 def test_with_no_provider_nothing_is_queued(settings, world):
@@ -192,15 +174,14 @@ def test_a_crashed_workers_push_is_sent_again_under_the_same_id(pushing, world, 
     push = {"event_id": event, "type": "message", "recipient": person.id, "match_id": match}
     world.insert("pushes", device | push, "id")
     world.db.execute("DELETE FROM outbox")
-    claim = {"platform": "apns", "limit": 10, "lease": timedelta(hours=1)}
-    rows = world.db.cursor(row_factory=namedtuple_row)
-    (crashed,) = rows.execute(pusher.SQL["claim"], claim).fetchall()
-    assert rows.execute(pusher.SQL["claim"], claim).fetchall() == []
+    claim = partial(pusher.PUSHES.claim, platform="apns")
+    (crashed,) = with_services(pushing, claim)
+    assert with_services(pushing, claim) == []
     world.db.execute("UPDATE pushes SET due_at = now()")  # its lease runs out
     with serve(pushing):
         settle(world)
     assert [push["event_id"] for push in providers.arrived] == [str(event)]
-    late = {"id": crashed.id, "lease": str(crashed.lease), "outcome": "retry", "wait": 1}
+    late = {"id": crashed.id, "lease": str(crashed.due_at), "outcome": "retry", "wait": 1}
     world.db.execute(pusher.SQL["settle"], {"records": Jsonb([late])})
     assert count(world, "sent") == 1
 

@@ -13,9 +13,10 @@ from infra.settings import Settings
 from serving.notifications import apns
 from serving.notifications.providers import configured
 from serving.notifications.push import Push
-from tests.support.push import apns_error, fcm_error
+from tests.support.push import SANDBOX_KEY_ID, apns_error, fcm_error
 
 TOKEN = "ab12" * 16
+BAD_TOKEN = "The registration token is not a valid FCM registration token"
 APNS_FAULTS_OF_OURS = {
     400: "BadCollapseId BadExpirationDate BadMessageId BadPriority BadTopic DeviceTokenNotForTopic"
     " DuplicateHeaders InvalidPushType MissingDeviceToken MissingTopic PayloadEmpty"
@@ -28,13 +29,15 @@ APNS_FAULTS_OF_OURS = {
 }
 
 
-def send(providers, platform, *answers, at_once=0, environment="production"):
+def send(providers, platform, *answers, at_once=0, environment="production", **more):
     """Through one client: a push for each scripted answer in turn, then some all at once."""
     providers.script[TOKEN].extend(answers)
 
     async def run():
-        async with aclosing(configured(Settings(**providers.settings))[platform]()) as client:
-            push = Push(uuid4(), "match", TOKEN, environment)
+        async with aclosing(
+            configured(Settings(**providers.settings, **more))[platform]()
+        ) as client:
+            push = Push(uuid4(), "match", TOKEN, environment, 1)
             results = [await client.send(push) for _ in answers]
             return results + await asyncio.gather(*(client.send(push) for _ in range(at_once)))
 
@@ -51,6 +54,16 @@ def test_apns_sends_under_one_provider_token(providers, environment):
     assert summary(results) == [("sent", 0, False)] * 30
     assert {push["environment"] for push in providers.arrived} == {environment}
     assert len(providers.provider_tokens) == 1
+
+
+def test_apns_takes_a_key_for_each_environment(providers):
+    providers.sandbox_has_own_key = True
+    file = providers.folder / "sandbox.p8"
+    second = {"apns_sandbox_key_file": file, "apns_sandbox_key_id": SANDBOX_KEY_ID}
+    assert send(providers, "apns", at_once=1, environment="sandbox")[0].outcome == "dead"
+    for environment in ("production", "sandbox"):
+        (result,) = send(providers, "apns", at_once=1, environment=environment, **second)
+        assert result.outcome == "sent"
 
 
 def test_apns_renews_an_old_provider_token(providers, monkeypatch):
@@ -103,6 +116,8 @@ def test_fcm_errors(providers):
         fcm_error(*invalid, "INVALID_ARGUMENT", "message.token"): ("dropped", 0, True),
         fcm_error(*invalid, field="message.data[0].value"): ("dead", 0, False),
         fcm_error(*invalid, "INVALID_ARGUMENT"): ("dead", 0, False),
+        fcm_error(*invalid, "INVALID_ARGUMENT", message=BAD_TOKEN): ("dropped", 0, True),
+        fcm_error(*invalid, "INVALID_ARGUMENT", message="Message is too big"): ("dead", 0, False),
         fcm_error(404, "NOT_FOUND"): ("dead", 0, False),
         fcm_error(403, "PERMISSION_DENIED", "SENDER_ID_MISMATCH"): ("dead", 0, False),
         fcm_error(401, "UNAUTHENTICATED", "THIRD_PARTY_AUTH_ERROR"): ("dead", 0, False),

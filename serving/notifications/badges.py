@@ -1,0 +1,35 @@
+"""How much is waiting for a person: the numbers on their tabs, and on the app's icon."""
+
+from fastapi import APIRouter
+from pydantic import BaseModel, Field
+
+from infra.store.postgres import load_queries
+from serving.auth.dependencies import Viewer
+from serving.core.services import App, Services
+from serving.swipes.likes import count_waiting
+
+SQL = load_queries(__file__, "badges.sql")
+MOST_MATCHES = 1000
+
+router = APIRouter(tags=["notifications"])
+
+
+class Badges(BaseModel):
+    unread_messages: int
+    new_matches: int = Field(description="Matches with no message, that you have not opened.")
+    likes: int = Field(description="Likes that you have not answered, up to 100.")
+
+    @property
+    def total(self) -> int:
+        return self.unread_messages + self.new_matches + self.likes
+
+
+async def count(services: Services, person: int) -> Badges:
+    (inbox,) = await services.fetch(SQL["inbox"], person=person, most=MOST_MATCHES)
+    return Badges(**inbox._asdict(), likes=await count_waiting(services, person))
+
+
+@router.get("/badges")
+async def get_badges(app: App, viewer: Viewer) -> Badges:
+    """What is waiting for you, in your latest 1,000 matches that have news. A push has the sum."""
+    return await count(app, viewer)
