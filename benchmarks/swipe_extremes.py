@@ -11,6 +11,7 @@ import psutil
 import typer
 
 from benchmarks.support import rows
+from features.vocabulary import Decision
 from infra.local.postgres import Postgres
 from infra.settings import Settings
 from infra.store.postgres import Connection, connect
@@ -18,8 +19,9 @@ from serving.swipes.reconciler import IMPORTED
 from tests.support import servers
 from tests.support.waiting import eventually
 
-FANS = "INSERT INTO swipes (swiper, target, decision) SELECT unnest(%s), %s, 2"
-LIKE = "INSERT INTO swipes (swiper, target, decision) VALUES (%s, %s, 2), (%s, %s, 2)"
+LIKES = f"INSERT INTO swipes (swiper, target, decision) SELECT *, {Decision.LIKE} FROM"
+FANS = f"{LIKES} unnest(%s::bigint[]), CAST(%s AS bigint)"
+LIKE = f"{LIKES} (VALUES (%s, %s), (%s, %s)) both_ways"
 MATCHED = "SELECT FROM pairs WHERE (low, high) = (%s, %s) AND state = 'active'"
 CAUGHT_UP = "SELECT FROM cursors WHERE name = %s AND snapshot IS NOT NULL"
 

@@ -1,23 +1,26 @@
 """A plain FastAPI server with our stores and tuning, to which each rival adds its routes."""
 
 import gc
+import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from typing import Annotated, Any
+from typing import Any
 
 import uvicorn
-from fastapi import Depends, FastAPI
-from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from cachetools import TTLCache
+from fastapi import FastAPI, HTTPException, Request
 from psycopg_pool import AsyncConnectionPool
 from redis.asyncio import BlockingConnectionPool, Redis
 
 from infra.settings import load_settings
 from infra.store.postgres import connection_options
 from serving.auth import tokens
+from serving.auth.authenticator import MAX_REMEMBERED, REMEMBERED_S, bearer_token
 from serving.server import UVICORN_OPTIONS, YOUNG_OBJECTS
 
 settings = load_settings()
 key = tokens.signing_key(settings)
+verified = TTLCache[str, dict[str, Any]](MAX_REMEMBERED, REMEMBERED_S)
 pool = AsyncConnectionPool[Any](
     settings.postgres_url,
     kwargs=connection_options(settings),
@@ -36,8 +39,14 @@ async def lifespan(_: FastAPI) -> AsyncIterator[None]:
 app = FastAPI(lifespan=lifespan)
 
 
-async def swiper(header: Annotated[HTTPAuthorizationCredentials, Depends(HTTPBearer())]) -> int:
-    return int(tokens.verify(header.credentials, key)["sub"])
+async def swiper(request: Request) -> int:
+    """As in ours: one dependency, and a token is verified now and then but its expiry always."""
+    token = bearer_token(request.headers)
+    if (claims := verified.get(token)) is None:
+        claims = verified[token] = tokens.verify(token, key)
+    if claims["exp"] <= time.time():
+        raise HTTPException(401)
+    return int(claims["sub"])
 
 
 def main(port: int = 0) -> None:

@@ -5,9 +5,11 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from features import geo
+from features.vocabulary import Decision
 from infra.settings import Settings
 from infra.store.cursor import advance, open_window
 from infra.store.postgres import Connection, load_queries
+from infra.store.swipes.postgres.store import TIDYING
 from serving.auth import tokens
 from serving.swipes.reconciler import IMPORTED, LIVE
 
@@ -34,15 +36,16 @@ def add_swipes(db: Connection, people: list[Person], each: int, *, imported: boo
     """History: `each` swipes per person, 45% of them likes, none mutual, all reconciled."""
     with _indexes_built_afterwards(db, "swipes"):
         ids = [person.id for person in people]
-        db.execute(SQL["add_swipes"], {"ids": ids, "each": each, "imported": imported})
+        codes = {"like": int(Decision.LIKE), "pass": int(Decision.PASS)}
+        db.execute(SQL["add_swipes"], {"ids": ids, "each": each, "imported": imported, **codes})
     db.execute("VACUUM ANALYZE swipes")
     skip_reconciling(db)
 
 
 def skip_reconciling(db: Connection) -> None:
     """Count all the swipes so far as read."""
-    for reconciler in (LIVE, IMPORTED):
-        advance(db, open_window(db, reconciler.cursor))
+    for reader in (LIVE.cursor, IMPORTED.cursor, TIDYING):
+        advance(db, open_window(db, reader))
 
 
 @contextmanager

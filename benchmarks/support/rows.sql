@@ -18,7 +18,7 @@ WITH circle AS MATERIALIZED (
     SELECT id, n - 1 AS n, count(*) OVER () AS size
     FROM unnest(%(ids)s::bigint[]) WITH ORDINALITY people (id, n))
 INSERT INTO swipes (swiper, target, decision, swiped_at, imported)
-SELECT swiper.id, target.id, CASE WHEN random() < 0.45 THEN 2 ELSE 1 END,
+SELECT swiper.id, target.id, CASE WHEN random() < 0.45 THEN %(like)s ELSE %(pass)s END,
     now() - random() * interval '28 days', %(imported)s
 FROM circle swiper
 CROSS JOIN generate_series(1, %(each)s::integer) step

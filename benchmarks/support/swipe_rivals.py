@@ -1,8 +1,8 @@
 """What the swipe path is measured against, on the same server, stores and tuning as ours.
 
-POST /empty does nothing. POST /textbook is the usual design: a JWT check, one insert and one
-script call per request. It checks no blocks, bans or rate limits, and takes the swiper's id
-straight from the token.
+POST /empty does nothing, and POST /sign-in only fills the token cache. POST /textbook is the usual
+design: a token check, one insert and one script call per request. It checks no blocks, bans, plans
+or rate limits, and takes the swiper's id straight from the token.
 """
 
 from typing import Annotated
@@ -24,6 +24,11 @@ swap_decisions = redis.register_script(SCRIPT)
 @app.post("/empty")
 async def empty() -> dict[str, bool]:
     return {"matched": False}
+
+
+@app.post("/sign-in", dependencies=[Depends(swiper)])
+async def sign_in() -> None:
+    pass
 
 
 @app.post("/textbook")

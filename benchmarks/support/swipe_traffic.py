@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from benchmarks.support.rows import Person
 from benchmarks.support.wrk import request
+from features.vocabulary import Decision
 from infra.settings import Settings
 from infra.store import keys
 from infra.store.postgres import Connection
@@ -14,9 +15,11 @@ from infra.store.served import Served
 from serving.auth import tokens
 
 LIKE_SHARE, MATCH_SHARE = 0.45, 0.013
-ORIGIN = Served(model_version=1, arm=0, position=3, source=1).encode()
-ADMIRERS = """
-    SELECT target, array_agg(swiper) FROM swipes s WHERE target = ANY(%s) AND decision >= 2
+ORIGIN = Served(1, 0, 3, 1, like_chance=0.4, like_back_chance=0.1).encode()
+RELEASED_ORIGIN = ORIGIN[:8]  # it had no chances
+ADMIRERS = f"""
+    SELECT target, array_agg(swiper) FROM swipes s
+    WHERE target = ANY(%s) AND decision >= {Decision.LIKE}
         AND NOT EXISTS (SELECT FROM swipes WHERE (swiper, target) = (s.target, s.swiper))
     GROUP BY target
 """
@@ -27,8 +30,15 @@ Body = dict[str, str | int]
 class Traffic:
     """The first `swipers` people take turns, each swiping on people at random."""
 
-    def __init__(self, settings: Settings, db: Connection, people: list[Person], swipers: int):
-        self._settings = settings
+    def __init__(
+        self,
+        settings: Settings,
+        db: Connection,
+        people: list[Person],
+        swipers: int,
+        origin: bytes = ORIGIN,
+    ):
+        self._settings, self._origin, self.swipers = settings, origin, swipers
         self._random = random.Random()  # unseeded, so that a kept database gets new swipes
         self._targets = [person.id for person in people]
         self._tokens = {person.id: person.token(settings) for person in people[:swipers]}
@@ -73,7 +83,9 @@ class Traffic:
         """Leave in Redis what reading the decks would have: the origin of each card."""
         served: dict[int, dict[str | int, bytes]] = {}
         for swiper, bodies in swipes:
-            served.setdefault(swiper, {}).update({body["target_id"]: ORIGIN for body in bodies})
+            served.setdefault(swiper, {}).update(
+                {body["target_id"]: self._origin for body in bodies}
+            )
         with connect_redis(self._settings) as redis, redis.pipeline(transaction=False) as pipeline:
             pipeline.flushall()
             for swiper, cards in served.items():

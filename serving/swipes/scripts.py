@@ -50,7 +50,7 @@ class Scripts:
                 continue
             for swipe, origin in zip(requests[i], reply, strict=True):
                 if origin:
-                    swipe.origin = (*Served.decode(origin), None, None)[:6]
+                    swipe.origin = Served.decode(origin)
         return waits
 
     async def pair(self, likes: Sequence[Swipe]) -> None:
