@@ -118,6 +118,7 @@ CREATE INDEX swipes_likes_by_target ON swipes (target, answered, swiped_at, swip
 WHERE is_like(decision);
 CREATE INDEX swipes_waiting_supers ON swipes (target, swiped_at, swiper)
 WHERE is_super(decision) AND NOT answered;
+CREATE INDEX swipes_live_by_swiper ON swipes (swiper, swiped_at) WHERE NOT imported;
 CREATE INDEX swipes_undone_by_swiper ON swipes (swiper, swiped_at) WHERE is_undone(decision);
 -- So that the reconciler of live likes need not wade through a bulk import.
 CREATE INDEX swipes_changed_live_likes ON swipes (xid) WHERE is_like(decision) AND NOT imported;

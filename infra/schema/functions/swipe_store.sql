@@ -85,6 +85,17 @@ BEGIN
         SELECT target FROM swipes WHERE swiper = person AND is_undone(decision)));
 END $$;
 
+CREATE FUNCTION latest_swipes(person bigint, most integer)
+RETURNS TABLE (target bigint, decision smallint, swiped_at timestamptz) LANGUAGE plpgsql STABLE
+SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_sort = off
+SET jit = off AS $$
+BEGIN
+    RETURN QUERY SELECT * FROM (
+        SELECT s.target, s.decision, s.swiped_at FROM swipes s
+        WHERE s.swiper = person AND NOT s.imported ORDER BY s.swiped_at DESC LIMIT most) l
+    WHERE NOT is_undone(l.decision);
+END $$;
+
 CREATE FUNCTION undone_since(person bigint, since timestamptz, most integer)
 RETURNS TABLE (target bigint, decision smallint, swiped_at timestamptz) LANGUAGE plpgsql STABLE
 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_sort = off
@@ -95,7 +106,8 @@ BEGIN
     ORDER BY s.swiped_at DESC LIMIT most;
 END $$;
 
--- `answered` only spares the work of looking: it is set a moment after the answer.
+-- `answered` only spares the work of looking: it is set a moment after the answer. The query is
+-- written out for each of its two indexes, since a plan that is kept can use only one.
 CREATE FUNCTION waiting_likes(
     person bigint, since timestamptz, before timestamptz, before_swiper bigint,
     supers_only boolean, most integer
@@ -104,21 +116,21 @@ LANGUAGE plpgsql STABLE
 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_sort = off
 SET jit = off AS $$
 BEGIN
-    RETURN QUERY SELECT l.swiper, l.decision, l.swiped_at, l.distance_km FROM (
-        (SELECT * FROM swipes s
-         WHERE NOT supers_only AND s.target = person AND is_like(s.decision) AND NOT s.answered
-             AND s.swiped_at > since AND (s.swiped_at, s.swiper) < (before, before_swiper)
-         ORDER BY s.swiped_at DESC, s.swiper DESC)
-        UNION ALL
-        (SELECT * FROM swipes s
-         WHERE supers_only AND s.target = person AND is_super(s.decision) AND NOT s.answered
-             AND s.swiped_at > since AND (s.swiped_at, s.swiper) < (before, before_swiper)
-         ORDER BY s.swiped_at DESC, s.swiper DESC)
-    ) l
-    WHERE (
-        SELECT NOT is_undone(answer.decision) FROM swipes answer
-        WHERE (answer.swiper, answer.target) = (person, l.swiper)) IS NOT TRUE
-    LIMIT most;
+    IF supers_only THEN
+        RETURN QUERY SELECT s.swiper, s.decision, s.swiped_at, s.distance_km FROM swipes s
+        WHERE s.target = person AND is_super(s.decision) AND NOT s.answered
+            AND s.swiped_at > since AND (s.swiped_at, s.swiper) < (before, before_swiper)
+            AND (SELECT NOT is_undone(answer.decision) FROM swipes answer
+                 WHERE (answer.swiper, answer.target) = (person, s.swiper)) IS NOT TRUE
+        ORDER BY s.swiped_at DESC, s.swiper DESC LIMIT most;
+    ELSE
+        RETURN QUERY SELECT s.swiper, s.decision, s.swiped_at, s.distance_km FROM swipes s
+        WHERE s.target = person AND is_like(s.decision) AND NOT s.answered
+            AND s.swiped_at > since AND (s.swiped_at, s.swiper) < (before, before_swiper)
+            AND (SELECT NOT is_undone(answer.decision) FROM swipes answer
+                 WHERE (answer.swiper, answer.target) = (person, s.swiper)) IS NOT TRUE
+        ORDER BY s.swiped_at DESC, s.swiper DESC LIMIT most;
+    END IF;
 END $$;
 
 -- Mark likes as answered. Each answer is held meanwhile, so an undo of it either came first and

@@ -1,4 +1,4 @@
-"""Replace the indexes on likes with ones that set the answered apart.
+"""Index swipes so that no read has to pass over answered likes or old decisions.
 
 A partitioned table cannot be indexed CONCURRENTLY, so each partition is, and is then attached.
 """
@@ -12,6 +12,7 @@ from infra.store.postgres import Connection
 INDEXES = {
     "likes_by_target": "(target, answered, swiped_at, swiper) WHERE is_like(decision)",
     "waiting_supers": "(target, swiped_at, swiper) WHERE is_super(decision) AND NOT answered",
+    "live_by_swiper": "(swiper, swiped_at) WHERE NOT imported",
     "undone_by_swiper": "(swiper, swiped_at) WHERE is_undone(decision)",
     "changed_live_likes": "(xid) WHERE is_like(decision) AND NOT imported",
 }

@@ -127,7 +127,7 @@ class SwipeStore(Protocol):
         """Everyone on whom they have decided, in no order."""
 
     async def latest(self, person: int, limit: int) -> list[Decided]:
-        """Their newest decisions that stand, newest first."""
+        """Those of their last `limit` decisions that stand, newest first. None is imported."""
 
     async def undone_since(self, person: int, since: datetime, limit: int) -> list[Decided]:
         """Newest first."""

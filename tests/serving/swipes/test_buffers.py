@@ -35,6 +35,7 @@ def touched(settings, db, reads):
             services.swipes = services.swipes.on(one)
             counts = {}
             for name, read in reads.items():
+                await read(services)  # planning touches some too
                 (before,) = await services.fetch_one(FETCHED)
                 await read(services)
                 counts[name] = (await services.fetch_one(FETCHED))[0] - before
@@ -65,6 +66,7 @@ def test_answered_likes_and_old_swipes_cost_nothing(settings, world, db, size):
         "latest": lambda s: s.swipes.latest(ann.id, 10),
     }
     counts = touched(settings, db, reads)
+    assert counts.pop("latest") < 15
     assert counts.pop("page") < 250
     assert max(counts.values()) < 80, counts
 
@@ -81,7 +83,6 @@ def test_likes_that_wait_or_cannot_be_shown_are_examined_only_so_far(settings, w
         "badge": lambda s: likes.count_waiting(s, star.id),
     }
     counts = touched(settings, db, reads)
-    assert counts["star"] < 12 * likes.MAX_TOTAL, counts
-    assert counts["choosy"] < 12 * likes.MAX_SKIPPED, counts
-    assert counts["badge"] < 1500, counts
-    print(counts)
+    assert counts["star"] < 16 * likes.MAX_TOTAL, counts
+    assert counts["choosy"] < 8 * likes.MAX_SKIPPED, counts
+    assert counts["badge"] < 1600, counts

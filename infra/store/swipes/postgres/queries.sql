@@ -18,8 +18,7 @@ SELECT * FROM glance_at_swipes(%s, %s::bigint[], %s);
 SELECT decided_by(%s);
 
 -- name: latest
-SELECT target, decision, swiped_at FROM swipes WHERE swiper = %s AND NOT is_undone(decision)
-ORDER BY swiped_at DESC, target LIMIT %s;
+SELECT * FROM latest_swipes(%s, %s);
 
 -- name: undone_since
 SELECT * FROM undone_since(%s, %s, %s);

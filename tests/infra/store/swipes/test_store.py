@@ -88,7 +88,7 @@ def test_each_day_counts_its_own_likes(store):
 def test_what_one_person_decided(store):
     add(store, (ANN, BOB, LIKE), (ANN, CAT, PASS), (ANN, DAN, LIKE), (ANN, DAN, UNDO))
     assert sorted(store.decided_by(ANN)) == [BOB, CAT]
-    assert store.latest(ANN, 1) == [(CAT, PASS, minute(1))]
+    assert store.latest(ANN, 2) == [(CAT, PASS, minute(1))]
     assert store.undone_since(ANN, minute(2), 5) == [(DAN, UNDO, minute(3))]
     assert {row.target for page in store.history(ANN) for row in page} == {BOB, CAT, DAN}
     assert store.glance(ANN, [BOB, DAN, EVE]) == ({BOB}, False)
