@@ -1,5 +1,6 @@
 """The routes that add, order, delete and serve photos."""
 
+import logging
 import time
 from typing import Annotated
 
@@ -10,13 +11,14 @@ from starlette.datastructures import UploadFile
 from infra.store.photos import Size
 from serving.auth.dependencies import Viewer
 from serving.core.limits import RateLimit
-from serving.core.problems import Invalid, NotFound
+from serving.core.problems import Invalid, NotFound, Unavailable
 from serving.core.services import App
 from serving.photos.album import MAX_PHOTOS, Album
 from serving.photos.links import Links, Photo, PhotoId
 from serving.profiles import store
 from serving.profiles.schemas import Profile
 
+log = logging.getLogger(__name__)
 router = APIRouter(tags=["photos"])
 
 UPLOADS = RateLimit("photos", 100, seconds=3600)
@@ -37,12 +39,16 @@ class Jpeg(Response):
 
 @router.post("/profile/photos", status_code=201, openapi_extra=UPLOAD)
 async def add_photo(request: Request, viewer: Viewer, app: App) -> Photo:
-    """Add a JPEG, PNG, WebP or HEIC of up to 20 MiB. Only its pixels are kept."""
+    """Add a JPEG, PNG, WebP, HEIC or AVIF of up to 20 MiB. Only its pixels are kept."""
     await UPLOADS.spend(app, viewer)
-    async with request.form(max_files=1, max_fields=10) as form:
-        if not isinstance(upload := form.get("file"), UploadFile):
-            raise Invalid("Send the photo as multipart/form-data, in a part named `file`.")
-        photo_id = await app.shared(Album).add(viewer, upload)
+    try:
+        async with request.form(max_files=1, max_fields=10) as form:
+            if not isinstance(upload := form.get("file"), UploadFile):
+                raise Invalid("Send the photo as multipart/form-data, in a part named `file`.")
+            photo_id = await app.shared(Album).add(viewer, upload)
+    except OSError as error:  # a large upload waits in TMPDIR
+        log.warning("An upload could not be taken in: %s", error.strerror)
+        raise Unavailable from None
     return app.shared(Links).photos([photo_id])[0]
 
 

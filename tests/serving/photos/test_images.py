@@ -1,14 +1,16 @@
+import re
 import struct
 import zlib
-from contextlib import suppress
 from io import BytesIO
+from pathlib import Path
 
+import psutil
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from PIL import ExifTags, Image, ImageCms
+from PIL import ExifTags, Image, ImageCms, PngImagePlugin
 
-from serving.photos import images
+from serving.photos import decoder, images
 from serving.photos.images import PhotoTooLarge, UnreadablePhoto, render
 from tests.support.photos import encode
 
@@ -71,21 +73,22 @@ def test_colours_survive_in_every_mode(mode, colour, kind, wanted):
     assert is_near(opened(card).getpixel((0, 0)), wanted)
 
 
-def png_claiming(side):
+def png_claiming(width, height):
     png = encode(Image.new("1", (1, 1)), "PNG")
-    header = b"IHDR" + struct.pack(">II", side, side) + png[24:29]
+    header = b"IHDR" + struct.pack(">II", width, height) + png[24:29]
     return png[:12] + header + struct.pack(">I", zlib.crc32(header)) + png[33:]
 
 
 def test_limits_are_checked_before_any_pixel_is_decoded():
-    for upload in (png_claiming(9000), png_claiming(100_000), bytes(images.MAX_BYTES + 1)):
+    shapes = (8000, 8000), (100_000, 100_000), (1, 40_000_000), (40_000_000, 1)
+    for upload in (*(png_claiming(*shape) for shape in shapes), bytes(images.MAX_BYTES + 1)):
         with pytest.raises(PhotoTooLarge):
             render(upload)
 
 
 def test_what_is_not_a_whole_photo_is_refused():
     noise = encode(Image.effect_noise((200, 200), 50))
-    endless = noise + b"\xff\xda" * images.MAX_JPEG_SCANS
+    endless = noise + b"\xff\xda" * decoder.MAX_JPEG_SCANS
     for upload in (b"", b"<svg/>", encode(Image.new("L", (9, 9)), "GIF"), noise[:2000], endless):
         with pytest.raises(UnreadablePhoto):
             render(upload)
@@ -99,7 +102,58 @@ def test_a_damaged_file_is_refused_or_rendered(kind):
     @given(st.dictionaries(st.integers(0, len(whole) - 1), st.integers(0, 255), max_size=5))
     def check(damage):
         upload = bytes(damage.get(place, byte) for place, byte in enumerate(whole))
-        with suppress(UnreadablePhoto, PhotoTooLarge):
-            assert opened(render(upload)["card"]).format == "JPEG"
+        answer = decoder.answer(upload, [320])
+        assert answer in ("unreadable", "too large") or opened(answer[0]).format == "JPEG"
 
     check()
+
+
+@pytest.mark.parametrize("kind", ["HEIF", "AVIF", "PNG"])
+def test_display_p3_is_converted_without_an_icc_profile(kind):
+    in_p3 = Image.new("RGB", (64, 64), (200, 100, 50))
+    tag = PngImagePlugin.PngInfo()
+    tag.add(b"cICP", bytes([12, 13, 0, 1]))
+    upload = encode(in_p3, kind, color_primaries=12, transfer_characteristics=13, pnginfo=tag)
+    upload = upload.replace(b"colrnclx\0\1", b"colrnclx\0\x0c")  # Pillow's AVIF is always sRGB
+    colour = opened(render(upload)["card"]).getpixel((30, 30))
+    assert colour == pytest.approx((215, 93, 31), abs=4)
+
+
+@pytest.mark.parametrize("size", [(1, 65_535), (65_535, 1), (4401, 601), (301, 6481)])
+def test_odd_shapes_are_shrunk_whole(size):
+    card = opened(render(encode(Image.new("RGBA", size, "teal"), "PNG"))["card"])
+    assert max(card.size) == 1440
+    assert all(is_near(corner, (0, 128, 128)) for corner in zip(*card.getextrema(), strict=True))
+
+
+def test_a_small_picture_that_would_take_gigabytes_is_refused_and_harms_nobody():
+    """Each of its EXIF tags points at the same megabyte, and Pillow reads a copy for each."""
+    tags = b"".join(struct.pack("<HHII", 1000 + tag, 7, 2**20, 8) for tag in range(2000))
+    exif = b"II*\0" + struct.pack("<IH", 8, 2000) + tags + bytes(2**20)
+    with pytest.raises(PhotoTooLarge):
+        render(encode(Image.new("RGB", (9, 9)), "PNG", exif=exif))
+    images.check(sideways_photo("JPEG"))
+
+
+@pytest.mark.long
+@pytest.mark.skipif(not psutil.LINUX, reason="it reads /proc")
+@pytest.mark.parametrize(
+    ("kind", "mode", "size", "options"),
+    [
+        ("JPEG", "RGB", (9248, 6936), {"progressive": True}),
+        ("JPEG", "CMYK", (9248, 6936), {}),
+        *(("PNG", mode, (7070, 7070), {}) for mode in ("RGBA", "LA", "P", "I;16")),
+        ("PNG", "RGBA", (4319, 4319), {}),
+        ("PNG", "RGB", (65_535, 760), {}),
+        ("HEIF", "RGB", (8064, 6048), {"tile_size": 512, "enc_params": {"preset": "ultrafast"}}),
+        ("AVIF", "RGB", (5712, 4284), {"speed": 10}),
+        ("WEBP", "RGBA", (4100, 3100), {"method": 0}),
+    ],
+)
+def test_the_largest_of_each_format_is_decoded_within_300_mb(kind, mode, size, options):
+    assert render(encode(Image.new(mode, size), kind, **options))
+    (child,) = (
+        child for child in psutil.Process().children() if decoder.__file__ in child.cmdline()
+    )
+    peak_kb = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{child.pid}/status").read_text())[1]
+    assert int(peak_kb) < 300_000
