@@ -1,4 +1,5 @@
 # The whole product on one machine. docs/operations.md says how to start it.
+# It needs Compose 2.23.1 or newer.
 # Ports are published on loopback only: put a proxy with TLS in front of the API's /api/v1.
 name: matchdeck
 
@@ -10,6 +11,11 @@ x-matchdeck: &matchdeck
   environment:
     MATCHDECK_POSTGRES_URL: postgresql://matchdeck:${POSTGRES_PASSWORD:?set it in .env}@postgres/matchdeck
     MATCHDECK_REDIS_URL: redis://:${REDIS_PASSWORD:?set it in .env}@redis:6379/0
+    # A setting that names a file names it on the host. Here it leads to that file's mount.
+    MATCHDECK_APP: ${MATCHDECK_APP:+/run/secrets/app}
+    MATCHDECK_APNS_KEY_FILE: ${MATCHDECK_APNS_KEY_FILE:+/run/secrets/apns_key}
+    MATCHDECK_FCM_CREDENTIALS_FILE: ${MATCHDECK_FCM_CREDENTIALS_FILE:+/run/secrets/fcm_credentials}
+  secrets: [app, apns_key, fcm_credentials]
   volumes: ["home:/var/lib/matchdeck"]  # the signing key, photos and the lake
   stop_grace_period: 30s
   depends_on:
@@ -84,6 +90,7 @@ services:
       - ./grafana/datasource.yaml:/etc/grafana/provisioning/datasources/matchdeck.yaml:ro
       - ./grafana/provider.yaml:/etc/grafana/provisioning/dashboards/matchdeck.yaml:ro
       - ./grafana/dashboard.json:/etc/grafana/dashboards/matchdeck.json:ro
+      - grafana:/var/lib/grafana
     ports: ["127.0.0.1:3000:3000"]
 
 configs:
@@ -92,10 +99,17 @@ configs:
       requirepass ${REDIS_PASSWORD}
       maxmemory-policy noeviction
       stop-writes-on-bgsave-error no
+      shutdown-on-sigterm force
       save 900 1
       rdbcompression no
 
+secrets:
+  app: {file: "${MATCHDECK_APP:-/dev/null}"}
+  apns_key: {file: "${MATCHDECK_APNS_KEY_FILE:-/dev/null}"}
+  fcm_credentials: {file: "${MATCHDECK_FCM_CREDENTIALS_FILE:-/dev/null}"}
+
 volumes:
+  grafana:
   home:
   postgres:
   prometheus:

@@ -7,6 +7,7 @@ import pytest
 from typer.main import get_command
 
 from infra.local.programs import install
+from infra.settings import PREFIX, Settings
 from matchdeck.cli.main import app
 
 DEPLOY = Path(__file__).parents[3] / "infra" / "deploy"
@@ -41,3 +42,19 @@ def test_services_run_real_commands_and_publish_on_loopback_only(compose_config)
 
 def test_there_are_no_default_passwords(compose_config):
     assert "set it in .env" in compose_config("").stderr
+
+
+@pytest.mark.parametrize("is_set", [True, False])
+def test_every_setting_that_names_a_file_leads_to_its_mount(compose_config, is_set):
+    fields = Settings.model_fields.items()
+    names = [
+        f"{PREFIX}{name}".upper() for name, field in fields if "path_type='file'" in str(field)
+    ]
+    assert "MATCHDECK_APNS_KEY_FILE" in names
+    dotenv = "".join(f"{name}=keys/{name}\n" for name in names if is_set)
+    config = json.loads(compose_config(PASSWORDS + dotenv).stdout)
+    for service in (service for service in config["services"].values() if "build" in service):
+        mounts = {each["target"]: config["secrets"][each["source"]] for each in service["secrets"]}
+        for name in names:
+            inside = service["environment"][name]
+            assert mounts[inside]["file"].endswith(f"/keys/{name}") if is_set else inside == ""
