@@ -1,18 +1,26 @@
 """What the embedded servers share: a folder, a loopback port, and a process that outlives us."""
 
+import os
+import shutil
 import socket
 import subprocess
+import sys
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from signal import Signals
 
 import psutil
 
 from infra.errors import MatchdeckError
-from infra.local.files import private_folder, secret
+from infra.local.files import locked, private_folder, secret
+from infra.local.programs import SERVERS, install
+
+SILENT_SECONDS = 20
+START_SECONDS = 300  # recovery after a crash can take minutes
+STOP_SECONDS = 30
 
 
 def free_port(preferred: int = 0) -> int:
@@ -34,6 +42,8 @@ def _started(process: psutil.Process) -> float:
 class Server(ABC):
     name: str
     stop_signal: Signals
+    abort_signal: Signals  # for one that is slow to stop
+    packages: tuple[str, ...] = SERVERS
 
     def __init__(self, home: Path) -> None:
         self.home = home
@@ -44,7 +54,8 @@ class Server(ABC):
     def url(self) -> str: ...
 
     @abstractmethod
-    def answers(self) -> bool: ...
+    def answers(self) -> bool:
+        """False while waiting may help. If it turns us away, this raises its `refusal`."""
 
     @abstractmethod
     def launch(self) -> subprocess.Popen[bytes]:
@@ -86,46 +97,65 @@ class Server(ABC):
         """
         for pause in (0, 0.2, 1, 3):
             time.sleep(pause)
-            if self.process() is None:
-                self._launch_on_free_port()
-            self._wait(lambda: self.answers() or self.process() is None, "start")
+            with self._locked():  # but not while waiting, so that `stop` always gets its turn
+                if self.process() is None:
+                    self._launch_on_free_port()
+            self._wait_for_answer()
             if self.process():
                 return
-        raise MatchdeckError(f"The embedded {self.name} did not start. See {self.log}.")
+            if not (self.folder / "pid").exists():
+                raise MatchdeckError(f"The embedded {self.name} was stopped while it started.")
+        raise MatchdeckError(f"The embedded {self.name} did not start. {self.where_to_look()}")
 
     def stop(self) -> None:
-        if process := self.process():
-            process.send_signal(self.stop_signal)
-            self._wait(lambda: self.process() is None, "stop")
+        if not self.folder.exists():
+            return
+        with self._locked():
+            for signal in (self.stop_signal, self.abort_signal, Signals.SIGKILL):
+                if process := self.process():
+                    with suppress(psutil.NoSuchProcess):
+                        process.send_signal(signal)
+                    _wait(lambda: self.process() is None, STOP_SECONDS)
+            if self.process():
+                raise MatchdeckError(f"The embedded {self.name} does not stop. See {self.log}.")
+            (self.folder / "pid").unlink(missing_ok=True)
 
-    def _launch_on_free_port(self) -> None:
-        """The last port if it is free, so that the URL lasts."""
-        private_folder(private_folder(self.home) / self.name)
-        (self.folder / "port").write_text(str(free_port(self.port)))
-        process = psutil.Process(self.launch().pid)
-        identity = f"{process.pid} {_started(process)} {self.folder.stat().st_ino}"
-        (self.folder / "pid").write_text(identity)
+    def refusal(self, error: Exception) -> MatchdeckError:
+        cause = str(error).splitlines()[0].rpartition("FATAL:")[2].strip()
+        return MatchdeckError(
+            f"The embedded {self.name} runs, but refuses us ({cause})."
+            " If it has too many clients, close some, or run `matchdeck down`."
+        )
 
-    def _wait(self, is_done: Callable[[], bool], action: str) -> None:
-        deadline = time.monotonic() + 300  # recovery after a crash can take minutes
-        while not is_done():
-            if time.monotonic() > deadline:
-                raise MatchdeckError(
-                    f"The embedded {self.name} is slow to {action}. See {self.log}."
-                )
-            time.sleep(0.02)
+    def where_to_look(self) -> str:
+        is_full = shutil.disk_usage(self.folder).free < 64 * 2**20  # and so the log says nothing
+        return f"Free some space in {self.home}." if is_full else f"See {self.log}."
+
+    def program(self, name: str) -> Path:
+        return install(*self.packages) / "bin" / name
 
     def spawn(
-        self, command: list[str | Path], cwd: Path, user: tuple[int, int] | None = None, **env: str
+        self,
+        command: list[str | Path],
+        cwd: Path,
+        user: tuple[int, int] | None = None,
+        stdin: str = "",
+        **env: str,
     ) -> subprocess.Popen[bytes]:
-        """Run a command in a session of its own, so that Ctrl-C on ours does not reach it."""
+        """Run a command in a session of its own, so that Ctrl-C on ours does not reach it.
+
+        Its few lines of input are written first, so that it cannot start without them.
+        """
         uid, gid = user or (None, None)
-        with self.log.open("ab") as log:
+        reader, writer = os.pipe()
+        with os.fdopen(writer, "w") as lines:
+            lines.write(stdin)
+        with os.fdopen(reader) as lines, self.log.open("ab") as log:
             return subprocess.Popen(
                 command,
                 cwd=cwd,
                 env={"PATH": "/usr/bin:/bin", "LC_ALL": "C", **env},
-                stdin=subprocess.PIPE,
+                stdin=lines,
                 stdout=log,
                 stderr=log,
                 start_new_session=True,
@@ -133,3 +163,36 @@ class Server(ABC):
                 group=gid,
                 extra_groups=[] if user else None,
             )
+
+    def _locked(self) -> AbstractContextManager[None]:
+        return locked(private_folder(self.home) / "stack.lock")
+
+    def _launch_on_free_port(self) -> None:
+        """The last port if it is free, so that the URL lasts."""
+        private_folder(self.folder)
+        (self.folder / "port").write_text(str(free_port(self.port)))
+        process = psutil.Process(self.launch().pid)
+        identity = f"{process.pid} {_started(process)} {self.folder.stat().st_ino}"
+        try:
+            (self.folder / "pid").write_text(identity)
+        except OSError:  # nothing could find it again
+            process.send_signal(self.abort_signal)
+            raise
+
+    def _wait_for_answer(self) -> None:
+        def is_settled() -> bool:
+            return self.process() is None or self.answers()
+
+        if not _wait(is_settled, SILENT_SECONDS):
+            print(f"Waiting for the embedded {self.name}. See {self.log}.", file=sys.stderr)
+            if not _wait(is_settled, START_SECONDS):
+                raise MatchdeckError(f"The embedded {self.name} is slow to start. See {self.log}.")
+
+
+def _wait(is_done: Callable[[], bool], seconds: float) -> bool:
+    deadline = time.monotonic() + seconds
+    while not is_done():
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(0.02)
+    return True

@@ -1,7 +1,6 @@
 """Starting and stopping whichever stores the settings leave to us."""
 
 from infra.errors import MatchdeckError
-from infra.local.files import locked, private_folder
 from infra.local.postgres import Postgres
 from infra.local.redis import Redis
 from infra.local.server import Server
@@ -20,10 +19,8 @@ def embedded(settings: Settings) -> dict[str, Server]:
 def start(settings: Settings) -> Settings:
     """Start the embedded servers, and return settings that hold a URL for each store."""
     servers = embedded(settings)
-    if servers:
-        with locked(private_folder(settings.home) / "stack.lock"):
-            for server in servers.values():
-                server.start()
+    for server in servers.values():
+        server.start()
     return settings.model_copy(update={name: server.url for name, server in servers.items()})
 
 
@@ -41,7 +38,7 @@ def up(settings: Settings) -> Settings:
 
 def down(settings: Settings) -> None:
     """Stop this home's embedded servers. Their data stays."""
-    if settings.home.exists():
-        with locked(settings.home / "stack.lock"):
-            Redis(settings.home).stop()
-            Postgres(settings.home).stop()
+    try:
+        Redis(settings.home).stop()
+    finally:
+        Postgres(settings.home).stop()

@@ -17,6 +17,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from infra.schema.privileges import revoke_defaults
 from infra.store.postgres import Connection, load_queries
 
 SQL = load_queries(__file__)
@@ -45,6 +46,7 @@ def migrate(db: Connection) -> list[str]:
             _change_schema(db, changes)
         for path in filter(_is_online, migrations):
             _run_online(db, path)
+        _keep_private(db)
     return todo
 
 
@@ -84,6 +86,11 @@ def _change_schema(db: Connection, migrations: list[Path]) -> None:
         db.execute(functions, prepare=False)
         db.execute(SQL["forget_functions"])
         db.execute(SQL["record"], {"name": _functions_step()})
+        _keep_private(db)
+
+
+def _keep_private(db: Connection) -> None:
+    revoke_defaults(db, {*FOLDER.rglob("*.sql"), *MIGRATIONS})
 
 
 def _run_online(db: Connection, migration: Path) -> None:

@@ -17,6 +17,7 @@ from infra.store.postgres import Connection, connect, load_queries
 SQL = load_queries(__file__, "leases.sql")
 
 LAKE = "lake"  # jobs share it; `maintain` takes it alone, so it removes no file from under them
+PHOTOS = "photos"  # a backup takes it, and no photo is deleted meanwhile
 WATCH_SECONDS = 0.1
 
 
@@ -37,6 +38,11 @@ class Lease:
                 "The job stopped, because it lost its connection to Postgres and with it its"
                 " leases. Run it again."
             )
+
+
+def try_shared(db: Connection, name: str) -> bool:
+    """Share a lease until this transaction ends, unless someone has it alone."""
+    return db.execute(SQL["try_shared"], {"name": name}).fetchall() == [(True,)]
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """Where photo files are kept, and deleting those that no profile shows."""
 
 from contextlib import suppress
+from pathlib import Path
 from typing import Literal, get_args
 
 import obstore
@@ -8,6 +9,7 @@ from obstore.store import LocalStore, S3Store
 
 from infra.local.files import private_folder
 from infra.settings import Settings
+from infra.store import leases
 from infra.store.postgres import Connection, load_queries
 
 SQL = load_queries(__file__, "photos.sql")
@@ -20,9 +22,19 @@ STORE_FAILURES = (obstore.exceptions.BaseError, OSError)
 
 
 def open_store(settings: Settings) -> PhotoStore:
-    if settings.photo_store_url:
-        return S3Store.from_url(settings.photo_store_url, retry_config={"max_retries": 2})
-    return LocalStore(private_folder(private_folder(settings.home) / "photos"))
+    if not settings.photo_store_url:
+        return LocalStore(folder(settings))
+    # AWS's own endpoints are all HTTPS, so this allows only one that was spelled http://.
+    return S3Store.from_url(
+        settings.photo_store_url,
+        client_options={"allow_http": True},
+        retry_config={"max_retries": 2},
+    )
+
+
+def folder(settings: Settings) -> Path:
+    """Where photos are kept if there is no bucket."""
+    return private_folder(private_folder(settings.home) / "photos")
 
 
 def file_of(photo_id: str, size: Size) -> str:
@@ -33,6 +45,8 @@ def delete_loose(db: Connection, store: PhotoStore) -> None:
     """Delete the files of every loose photo that is due and is not evidence."""
     while True:
         with db.transaction():  # the rows go only if the files did
+            if not leases.try_shared(db, leases.PHOTOS):
+                return
             photo_ids = [photo_id for (photo_id,) in db.execute(SQL["take_loose"])]
             for photo_id in photo_ids:
                 _delete(store, photo_id)

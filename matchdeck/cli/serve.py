@@ -28,7 +28,7 @@ def serve(
     def announce(url: str) -> None:
         typer.echo(f"The API is at {url}/api/v1 and its documentation at {url}/docs")
 
-    run(_checked_settings(), host, port, workers=workers, worker=worker, announce=announce)
+    run(_checked_settings(api=True), host, port, workers=workers, worker=worker, announce=announce)
 
 
 @app.command()
@@ -51,15 +51,21 @@ def worker(
     def announce(url: str) -> None:
         typer.echo(f"The worker is running. Its metrics are at {url}/metrics")
 
-    settings = _checked_settings()
+    settings = _checked_settings(api=False)
     port = free_port(WORKER_PORT) if port is None else port
     run(settings, host, port, api=False, announce=announce)
 
 
-def _checked_settings() -> "Settings":
+def _checked_settings(*, api: bool) -> "Settings":
     """A server can do without a Redis that is down, but not with one that will never work."""
     from infra.store.fitness import check_redis
+    from infra.store.postgres import connect
+    from serving import machines
 
     settings = ready_settings()
     check_redis(settings)
+    with connect(settings) as db, db.transaction():  # one that is refused claims nothing
+        if api:
+            machines.check_signing_key(db, settings)
+        machines.check_photo_folder(db, settings)
     return settings

@@ -34,7 +34,6 @@ class S3:
             "AWS_ACCESS_KEY_ID": self.access_key,
             "AWS_SECRET_ACCESS_KEY": self.secret_key,
             "AWS_REGION": self.region,
-            "AWS_ALLOW_HTTP": "true",
         }
 
     def store(self, prefix=None):

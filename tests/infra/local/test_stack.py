@@ -6,6 +6,8 @@ import stat
 import subprocess
 import sys
 import tempfile
+import time
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import psutil
@@ -18,6 +20,7 @@ from infra.local import stack
 from infra.local.postgres import Postgres
 from infra.local.programs import SERVERS, cache_folder, install
 from infra.local.redis import Redis
+from infra.local.server import STOP_SECONDS
 from infra.settings import Settings
 from infra.store.postgres import connect
 from infra.store.redis import connect_redis
@@ -129,6 +132,7 @@ def test_someone_elses_postgres_is_not_migrated_unasked(settings, db):
 AS_NOBODY = """
 import encodings.idna, os, pwd, sys
 from infra.local import stack
+from infra.local.server import STOP_SECONDS
 from infra.settings import Settings
 
 idle = Settings(home=sys.argv[1])
@@ -157,3 +161,55 @@ def test_libpq_variables_meant_for_another_server_do_no_harm(idle, monkeypatch):
     for name in ("PGSSLMODE", "PGGSSENCMODE", "PGCHANNELBINDING"):
         monkeypatch.setenv(name, "require")
     assert notes(stack.up(idle)) == ("kept", "kept")
+
+
+def test_up_says_at_once_that_postgres_has_too_many_clients(idle):
+    running = stack.up(idle)
+    with ExitStack() as clients:
+        with suppress(MatchdeckError):
+            while True:
+                clients.enter_context(connect(running))
+        with pytest.raises(MatchdeckError, match="too many clients"):
+            stack.up(idle)
+        stack.down(idle)
+        clients.pop_all()
+    assert notes(stack.up(idle)) == ("kept", "kept")
+
+
+def test_redis_stops_though_it_cannot_save(tmp_path):
+    server = Redis(tmp_path)
+    server.start()
+    (server.folder / "dump.rdb").mkdir()  # as good as a full disk
+    began = time.monotonic()
+    server.stop()
+    assert time.monotonic() - began < STOP_SECONDS
+    assert "Error trying to save" in server.log.read_text()
+
+
+WITH_NO_NETWORK = """
+import fcntl, pathlib, socket, struct, sys
+import psutil, redis
+from infra.local.redis import Redis
+
+SET_FLAGS, UP = 0x8914, 1
+fcntl.ioctl(socket.socket(), SET_FLAGS, struct.pack("16sH22x", b"lo", UP))
+for name in sys.argv[2:]:
+    server = Redis(pathlib.Path(sys.argv[1], name))
+    try:
+        server.start()
+        (address,) = (c.laddr for c in psutil.net_connections() if c.status == "LISTEN")
+        redis.Redis(*address, retry=None).ping()
+    except redis.AuthenticationError:
+        print(address.ip)
+    finally:
+        server.stop()
+"""
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="it takes root to make a network namespace")
+def test_no_path_starts_redis_unconfigured(tmp_path):
+    """In a network namespace of its own, where a Redis that is open to all harms nobody."""
+    install(*SERVERS)
+    names = ["app [copy]", "*?", 'a\\b "c" #d\n{e,f}', "--port 1"]
+    command = ["unshare", "--net", sys.executable, "-c", WITH_NO_NETWORK, tmp_path, *names]
+    assert subprocess.check_output(command, text=True).split() == ["127.0.0.1"] * len(names)
