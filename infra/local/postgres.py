@@ -75,17 +75,15 @@ class Postgres(Server):
         They refuse to run as root, so root hands the folder to `nobody`. That user may not be
         able to walk down to it, but can reach it as the working folder that it inherits.
         """
-        executable = self.program(program)
+        command: list[str | Path] = [self.program(program), *arguments]
         if os.geteuid() != 0:
-            return self.spawn([executable, *arguments], data, None, stdin, PGDATA=str(data), **env)
+            return self.spawn(command, data, None, stdin, PGDATA=str(data), **env)
         nobody = pwd.getpwnam("nobody")
         user = nobody.pw_uid, nobody.pw_gid
         if data.stat().st_uid != nobody.pw_uid:  # new, or restored from a copy
             for path in (*data.rglob("*"), data):
                 os.chown(path, *user, follow_symlinks=False)
-        return self.spawn(
-            [executable, *arguments], data, user, stdin, PGDATA="/proc/self/cwd", **env
-        )
+        return self.spawn(command, data, user, stdin, PGDATA="/proc/self/cwd", **env)
 
     def _create(self, data: Path) -> None:
         """Build the cluster beside its final place, so that an interrupted start leaves none."""

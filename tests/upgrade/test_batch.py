@@ -47,7 +47,7 @@ def test_the_jobs_carry_on_from_the_old_lake_and_lose_none_of_its_history(instal
 
     def history(table, *key):
         rows = spark.read.format("delta").load(Lake(spark, settings).path(table)).select(*key)
-        return sorted(tuple(row) for row in rows.collect() if leaver not in row)
+        return sorted(row for row in map(tuple, rows.collect()) if leaver not in row)
 
     swipes = history(SWIPES, "swiper", "target", "revision", "decision")
     profiles = history(PROFILE_HISTORY, "id", "revision")
