@@ -1,8 +1,8 @@
 """What the DAGs share: their assets, their defaults, and the task that runs our jobs.
 
-These files import only Airflow and each other, so they work in any Airflow 3. The environment of
-its workers says where the jobs run, and holds the jobs' own `MATCHDECK_*` settings. So no secret
-is part of a command.
+These files import only Airflow and each other, so they work in any Airflow from 3.2 on. The
+environment of its workers says where the jobs run, and holds the jobs' own `MATCHDECK_*` settings.
+So no secret is part of a command.
 """
 
 import json

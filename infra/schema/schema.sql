@@ -154,6 +154,13 @@ CREATE TABLE cursors (
     advanced_at timestamptz NOT NULL DEFAULT now()
 );
 
+-- One row per thing that every machine must have the same one of: the signing key, and the photo
+-- folder (serving/machines.py).
+CREATE TABLE shared_by_machines (
+    name text PRIMARY KEY,
+    mark text NOT NULL  -- tells the one in use from any other, and gives nothing of it away
+);
+
 -- ==== Matches ====
 
 -- One row per two people whose match was ever considered; it is also their lock.

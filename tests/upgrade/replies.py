@@ -5,7 +5,9 @@ import re
 from datetime import datetime
 
 # What is meant to differ, each as a pattern of "METHOD path: place in the reply".
-INTENDED = ()
+INTENDED = (
+    r"^GET /matches.*user\.distance_km$",  # as it was when they matched, so that no move shows
+)
 
 OPAQUE = r"\.(since|next_cursor)$"  # old ones are tried as requests instead
 MADE_BY_A_WRITE = r"^POST .*\.(photo_id|url|thumbnail_url|report_id)$|/admin/reports: .*report_id$"

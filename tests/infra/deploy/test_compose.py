@@ -46,7 +46,8 @@ def test_there_are_no_default_passwords(compose_config):
 
 @pytest.mark.parametrize("is_set", [True, False])
 def test_every_setting_that_names_a_file_leads_to_its_mount(compose_config, is_set):
-    files = [name for name, field in Settings.model_fields.items() if "='file'" in str(field)]
+    fields = Settings.model_fields.items()
+    files = [name for name, field in fields if "Path" in str(field.annotation) and name != "home"]
     names = [f"{PREFIX}{name}".upper() for name in files]
     assert "MATCHDECK_APNS_KEY_FILE" in names
     dotenv = "".join(f"{name}=keys/{name}\n" for name in names if is_set)

@@ -1,5 +1,7 @@
+import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from types import SimpleNamespace
 
 import httpx
@@ -110,3 +112,11 @@ def test_uploads_are_taken_up_to_the_limit_and_bad_ones_store_nothing(api, setti
 
     at_the_limit = encode(Image.new("RGB", (9, 9))).ljust(20 * 2**20, b"\0")
     assert upload(api, ada, at_the_limit).status_code == 201
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="it needs Linux's always-full device")
+def test_a_full_temporary_folder_is_an_outage_and_no_bug(api, world, monkeypatch):
+    full = Path("/dev/full").open("w+b")  # noqa: SIM115 (the upload closes it)
+    monkeypatch.setattr(tempfile, "TemporaryFile", lambda **_: full)
+    large = encode(Image.new("RGB", (9, 9))).ljust(2 * 2**20, b"\0")
+    assert problem(upload(api, world.person(), large)) == (503, "unavailable")

@@ -126,12 +126,11 @@ def test_odd_shapes_are_shrunk_whole(size):
     assert all(is_near(corner, (0, 128, 128)) for corner in zip(*card.getextrema(), strict=True))
 
 
-def test_a_small_picture_that_would_take_gigabytes_is_refused_and_harms_nobody():
-    """Each of its EXIF tags points at the same megabyte, and Pillow reads a copy for each."""
-    tags = b"".join(struct.pack("<HHII", 1000 + tag, 7, 2**20, 8) for tag in range(2000))
-    exif = b"II*\0" + struct.pack("<IH", 8, 2000) + tags + bytes(2**20)
-    with pytest.raises(PhotoTooLarge):
-        render(encode(Image.new("RGB", (9, 9)), "PNG", exif=exif))
+def test_a_small_file_that_would_take_too_much_memory_is_refused_and_harms_nobody():
+    """Unlike any other JPEG, a progressive one is held whole: this one in 384 MB."""
+    small = encode(Image.new("RGB", (9, 9)), progressive=True, subsampling=0)
+    with pytest.raises(UnreadablePhoto):
+        render(small.replace(struct.pack(">BHH", 8, 9, 9), struct.pack(">BHH", 8, 8000, 8000)))
     images.check(sideways_photo("JPEG"))
 
 
@@ -152,8 +151,7 @@ def test_a_small_picture_that_would_take_gigabytes_is_refused_and_harms_nobody()
 )
 def test_the_largest_of_each_format_is_decoded_within_300_mb(kind, mode, size, options):
     assert render(encode(Image.new(mode, size), kind, **options))
-    (child,) = (
-        child for child in psutil.Process().children() if decoder.__file__ in child.cmdline()
-    )
+    children = psutil.Process().children()
+    (child,) = (each for each in children if decoder.__file__ in each.cmdline())
     peak_kb = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{child.pid}/status").read_text())[1]
     assert int(peak_kb) < 300_000
