@@ -57,6 +57,8 @@ def create_app(
     handle_problems(app)
     for router in (router for domain in DOMAINS for router in domain.routers if api):
         app.include_router(router, prefix=PREFIX)
+    for router in (router for domain in DOMAINS for router in domain.pages if api):
+        app.include_router(router)
     app.include_router(health.router)
     openapi.complete(app)
     return app

@@ -5,6 +5,7 @@ from serving.chat.domain import DOMAIN as CHAT
 from serving.decks.domain import DOMAIN as DECKS
 from serving.events.domain import DOMAIN as EVENTS
 from serving.matches.domain import DOMAIN as MATCHES
+from serving.moderation.domain import DOMAIN as MODERATION
 from serving.notifications.domain import DOMAIN as NOTIFICATIONS
 from serving.photos.domain import DOMAIN as PHOTOS
 from serving.plans.domain import DOMAIN as PLANS
@@ -26,4 +27,5 @@ DOMAINS = (
     SAFETY,
     PRIVACY,
     ADMIN,
+    MODERATION,
 )

@@ -1,6 +1,7 @@
 """One real Postgres and Redis for the run; a database cloned from a template for each test."""
 
 import os
+import shutil
 import uuid
 from contextlib import ExitStack
 from urllib.parse import urlsplit
@@ -95,6 +96,11 @@ def world(settings, db):
 
 
 @pytest.fixture
+def admin(world):
+    return world.admin_headers()
+
+
+@pytest.fixture
 def stage(settings, world):
     with ExitStack() as stack:
         yield Stage(settings, world, stack)
@@ -127,3 +133,29 @@ def lake(spark, settings):
     from spark_jobs.core.lake import Lake
 
     return Lake(spark, settings)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import expect, sync_playwright
+
+    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
+        pytest.skip("Chromium is not on PATH")
+    expect.set_options(timeout=30_000)
+    quiet = "--disable-gpu", "--disable-quic", "--disable-background-networking"
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=quiet)
+
+
+@pytest.fixture
+def tabs(browser):
+    """A browser window. A script error, or a request to another machine, fails the test."""
+    faults = []
+    with browser.new_context(viewport={"width": 1280, "height": 800}) as context:
+        context.on("weberror", lambda error: faults.append(error.error))
+        context.on(
+            "request",
+            lambda r: r.url.startswith(("http://127.0.0.1:", "data:")) or faults.append(r.url),
+        )
+        yield context
+    assert not faults

@@ -36,6 +36,8 @@ class Provider:
         self._settings = settings
         self._on_withdrawal = on_withdrawal
         self._audiences = [name.strip() for name in str(settings.oidc_audience).split(",")]
+        if settings.moderation_client_id:
+            self._audiences.append(settings.moderation_client_id)
         self._keys: dict[str | None, Jwk] = {}
         self._fetched_at = self._tried_at = -math.inf
         self._fetching = asyncio.Lock()
@@ -93,8 +95,13 @@ class Provider:
         return only | {key.get("kid"): key for key in signing}
 
     async def _discover(self, client: httpx.AsyncClient) -> str:
-        url = f"{str(self._settings.oidc_issuer).rstrip('/')}/.well-known/openid-configuration"
-        keys_url = (await client.get(url)).raise_for_status().json()["jwks_uri"]
+        keys_url = (await discover(client, self._settings))["jwks_uri"]
         if not re.match(SECURE_URL, keys_url):
             raise ValueError("its jwks_uri is not https")
         return keys_url
+
+
+async def discover(client: httpx.AsyncClient, settings: Settings) -> dict[str, Any]:
+    """What the issuer says of itself."""
+    url = f"{str(settings.oidc_issuer).rstrip('/')}/.well-known/openid-configuration"
+    return (await client.get(url)).raise_for_status().json()

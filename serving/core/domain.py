@@ -23,6 +23,7 @@ Loop = Callable[[Services], Coroutine[Any, Any, None]]
 @dataclass(frozen=True)
 class Domain:
     routers: Sequence[APIRouter] = ()  # mounted under /api/v1
+    pages: Sequence[APIRouter] = ()  # for browsers; mounted at the root
     api_loops: Sequence[Loop] = ()  # run in every API process
     worker_loops: Sequence[Loop] = ()  # run in every worker; several may run at once
     gauges: Sequence[Callable[[Services], Awaitable[None]]] = ()  # run at each scrape of /metrics

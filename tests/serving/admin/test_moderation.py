@@ -1,5 +1,3 @@
-import pytest
-
 from serving.auth import tokens
 from tests.support.api import bearer, problem, read_all
 from tests.support.chat import Side
@@ -9,11 +7,6 @@ from tests.support.safety import ban, report, unban
 from tests.support.waiting import eventually
 
 BANNED = (403, "banned")
-
-
-@pytest.fixture
-def admin(world):
-    return world.admin_headers()
 
 
 def actions(api, admin):

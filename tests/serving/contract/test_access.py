@@ -20,6 +20,9 @@ OUTSIDE_THE_API = {
     "/metrics",
     "/openapi.json",
     "/docs",
+    "/moderation",
+    "/moderation/sign-in",
+    "/moderation/{name}",
     "/static-offline-docs",
     "/docs/oauth2-redirect",
 }
