@@ -14,8 +14,9 @@ x-matchdeck: &matchdeck
     # A setting that names a file names it on the host. Here it leads to that file's mount.
     MATCHDECK_APP: ${MATCHDECK_APP:+/run/secrets/app}
     MATCHDECK_APNS_KEY_FILE: ${MATCHDECK_APNS_KEY_FILE:+/run/secrets/apns_key}
+    MATCHDECK_APNS_SANDBOX_KEY_FILE: ${MATCHDECK_APNS_SANDBOX_KEY_FILE:+/run/secrets/apns_sandbox_key}
     MATCHDECK_FCM_CREDENTIALS_FILE: ${MATCHDECK_FCM_CREDENTIALS_FILE:+/run/secrets/fcm_credentials}
-  secrets: [app, apns_key, fcm_credentials]
+  secrets: [app, apns_key, apns_sandbox_key, fcm_credentials]
   volumes: ["home:/var/lib/matchdeck"]  # the signing key, photos and the lake
   stop_grace_period: 30s
   depends_on:
@@ -106,6 +107,7 @@ configs:
 secrets:
   app: {file: "${MATCHDECK_APP:-/dev/null}"}
   apns_key: {file: "${MATCHDECK_APNS_KEY_FILE:-/dev/null}"}
+  apns_sandbox_key: {file: "${MATCHDECK_APNS_SANDBOX_KEY_FILE:-/dev/null}"}
   fcm_credentials: {file: "${MATCHDECK_FCM_CREDENTIALS_FILE:-/dev/null}"}
 
 volumes:

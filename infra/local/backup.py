@@ -32,7 +32,8 @@ PASSWORDS = ("secrets/postgres", "secrets/redis")  # they stay with a home, so t
 
 def backup(settings: Settings, file: Path) -> None:
     """Write the file, whole or not at all. The API goes on; jobs wait, and are waited for."""
-    postgres = _embedded_postgres(settings)
+    _check_is_embedded(settings)
+    postgres = Postgres(settings.home)
     if not postgres.data.exists():
         raise MatchdeckError(f"There is nothing to back up in {settings.home}.")
     if any(file.resolve().is_relative_to(settings.home / folder) for folder in FOLDERS):
@@ -60,31 +61,31 @@ def restore(settings: Settings, file: Path) -> Path | None:
     It is built in a home of its own, so a bad file changes nothing. That also makes it a new
     Postgres cluster, by which cursors and clients notice that they have to start afresh.
     """
-    postgres, home = _embedded_postgres(settings), private_folder(settings.home)
+    _check_is_embedded(settings)
+    home = private_folder(settings.home)
     draft = Settings(home=home / "restoring", postgres_url="", redis_url="")
     with locked(home / "restore.lock", busy="Another restore is running."):
         _discard(draft)
         try:
             _unpack(file, draft.home)
-            for server in stack.embedded(settings).values():
-                (private_folder(draft.home / "secrets") / server.name).write_text(server.password)
+            for name in PASSWORDS:
+                with suppress(FileNotFoundError):  # a new home has none yet
+                    shutil.copy(home / name, private_folder(draft.home / "secrets"))
             _load(draft)
-            had_data = postgres.data.exists()
             replaced = home / f"replaced-{datetime.now(UTC):%Y%m%d-%H%M%S-%f}"
             stack.down(settings)
             _swap(home, draft.home, replaced)
         finally:
             _discard(draft)
     stack.up(settings)
-    return replaced if had_data else None
+    return replaced if replaced.exists() else None
 
 
-def _embedded_postgres(settings: Settings) -> Postgres:
+def _check_is_embedded(settings: Settings) -> None:
     if settings.postgres_url:
         raise MatchdeckError(
             "This is for the embedded Postgres. For your own, use pg_dump and pg_restore."
         )
-    return Postgres(settings.home)
 
 
 @contextmanager
@@ -157,13 +158,15 @@ def _swap(home: Path, new: Path, old: Path) -> None:
     with locked(home / "stack.lock"):
         if Postgres(home).process():
             raise MatchdeckError("Another command started the stack. Run this one again.")
-        for name in ("postgres/data", "redis/dump.rdb", *FOLDERS):
-            for source, target in ((home / name, old / name), (new / name, home / name)):
-                if source.exists():
-                    private_folder(target.parent)
-                    shutil.move(source, target)
-        for folder in FOLDERS:
-            private_folder(home / folder).chmod(0o700)
+        _move(home, old)
+        _move(new, home)
+
+
+def _move(source: Path, target: Path) -> None:
+    """The folders themselves stay, since they may be links or mounts."""
+    for pattern in ("postgres/data", "redis/dump.rdb", *(f"{folder}/*" for folder in FOLDERS)):
+        for path in list(source.glob(pattern)):
+            shutil.move(path, private_folder(private_folder(target) / path.parent.name))
 
 
 def _discard(draft: Settings) -> None:

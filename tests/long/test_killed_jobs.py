@@ -3,12 +3,15 @@ import subprocess
 import psutil
 import pytest
 
+from infra.local.postgres import Postgres
+from infra.store.postgres import connect
 from spark_jobs.core.lake import Lake
 from spark_jobs.core.runner import run_jobs
 from spark_jobs.pipeline import DECK_JOBS
 from spark_jobs.tables import BEHAVIOUR, DECKS, PROFILES, SEEN, SWIPES
+from tests.support import commands
 from tests.support.commands import COMMAND
-from tests.support.servers import environment
+from tests.support.servers import environment, installation
 from tests.support.town import loaded_decks, populate, running_job
 from tests.support.waiting import eventually
 
@@ -68,3 +71,17 @@ def test_each_job_killed_part_way_and_run_again_gives_the_same_result(settings, 
     assert troubled == loaded_decks(calm)
     for table in (SWIPES, PROFILES, SEEN, BEHAVIOUR, DECKS):
         assert rows(lake, table) == rows(Lake(lake.spark, calm), table), table.name
+
+
+def test_a_job_stops_when_a_restart_of_postgres_takes_its_leases():
+    with installation() as settings:
+        with connect(settings) as db:
+            populate(db, 200)
+            process = commands.start(settings, "run", "ingest", "features")
+            eventually(lambda: process.poll() is not None or running_job(db) == "features", 600)
+        postgres = Postgres(settings.home)
+        postgres.stop()
+        postgres.start()
+
+        assert "leases" in commands.finish(process).stderr.splitlines()[-1]
+        assert not any(settings.home.glob(f"lake/{BEHAVIOUR.name}/_delta_log/*.json"))
