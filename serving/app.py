@@ -52,7 +52,10 @@ def create_app(
         redoc_url=None,
         generate_unique_id_function=lambda route: route.name,
         swagger_ui_parameters={"validatorUrl": None},
+        telemetry={"tracing": False, "metrics": False, "logs": False},  # a URL can hold a position
     )
+    docs = app.routes.copy()  # moved to the end, since routes are tried in order
+    app.routes.clear()
     _add_middleware(app, settings)
     handle_problems(app)
     for router in (router for domain in DOMAINS for router in domain.routers if api):
@@ -60,6 +63,7 @@ def create_app(
     for router in (router for domain in DOMAINS for router in domain.pages if api):
         app.include_router(router)
     app.include_router(health.router)
+    app.routes.extend(docs)
     openapi.complete(app)
     return app
 

@@ -1,4 +1,4 @@
-"""The domains that make up the API and the worker, in the order of the API reference."""
+"""The domains that make up the API and the worker, busiest first: routes are tried in order."""
 
 from serving.admin.domain import DOMAIN as ADMIN
 from serving.chat.domain import DOMAIN as CHAT
@@ -15,13 +15,13 @@ from serving.safety.domain import DOMAIN as SAFETY
 from serving.swipes.domain import DOMAIN as SWIPES
 
 DOMAINS = (
+    SWIPES,
+    CHAT,
+    DECKS,
     PROFILES,
     PHOTOS,
-    DECKS,
-    SWIPES,
     PLANS,
     MATCHES,
-    CHAT,
     EVENTS,
     NOTIFICATIONS,
     SAFETY,

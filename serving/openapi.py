@@ -4,24 +4,35 @@ from typing import Any
 
 import msgspec
 from fastapi import FastAPI
+from pydantic.json_schema import models_json_schema
 
+from serving import lean
 from serving.core.problems import declare_problems
 from serving.events.schemas import Event
 
-REFERENCE = "#/components/schemas/{name}"
+REFERENCE = "#/components/schemas/"
+FIRST_TAGS = ("profile", "photos", "deck", "swipes", "matches", "chat", "events")
 
 
 def complete(app: FastAPI) -> None:
     from_routes = app.openapi
 
     def document() -> dict[str, Any]:
-        return _declare_events(declare_problems(from_routes()))
+        found = declare_problems(from_routes())
+        found["components"]["schemas"] |= _lean_bodies() | _events()
+        return found | {"tags": [{"name": tag} for tag in FIRST_TAGS]}
 
     app.openapi = document  # type: ignore[method-assign]
 
 
-def _declare_events(document: dict[str, Any]) -> dict[str, Any]:
+def _lean_bodies() -> dict[str, Any]:
+    _, schemas = models_json_schema(
+        [(model, "validation") for model in lean.BODIES], ref_template=f"{REFERENCE}{{model}}"
+    )
+    return schemas["$defs"]
+
+
+def _events() -> dict[str, Any]:
     """The route of `/events` refers to `Event`."""
-    (event,), frames = msgspec.json.schema_components([Event], ref_template=REFERENCE)
-    document["components"]["schemas"] |= frames | {"Event": event}
-    return document
+    (event,), frames = msgspec.json.schema_components([Event], ref_template=f"{REFERENCE}{{name}}")
+    return frames | {"Event": event}

@@ -79,7 +79,9 @@ class Authenticator:
 
     async def identify(self, token: str) -> Identity:
         """Verify a token now and then; in between, only its expiry is checked."""
-        if (identity := self._verified.get(token)) is None:
+        try:
+            identity = self._verified[token]
+        except KeyError:
             identity = self._verified[token] = await self._verify(token)
         if identity.expires_at <= time.time():
             raise self._refusal("it has expired")

@@ -18,8 +18,6 @@ class Forbidden(Problem):
 
 
 class _Bearer(HTTPBearer):
-    """One dependency with none below it: FastAPI spends time on each, and swipes feel that."""
-
     async def __call__(self, connection: HTTPConnection) -> Identity:  # type: ignore[override]
         if identity := connection.scope.get("identity"):  # the throttle has found it already
             return identity
@@ -28,7 +26,9 @@ class _Bearer(HTTPBearer):
         raise Unauthenticated
 
 
-Caller = Annotated[Identity, Depends(_Bearer(bearerFormat="JWT", scheme_name="HTTPBearer"))]
+BEARER = _Bearer(bearerFormat="JWT", scheme_name="HTTPBearer")
+
+Caller = Annotated[Identity, Depends(BEARER)]
 """Anyone with a valid token, who may have no profile yet."""
 
 

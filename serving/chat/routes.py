@@ -1,8 +1,9 @@
 """The routes of a conversation."""
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Request, Response
 
-from serving.auth.dependencies import Caller, Viewer
+from serving import lean
+from serving.auth.dependencies import Viewer
 from serving.chat import reading, sending
 from serving.chat.schemas import MessageIn, MessagePage, ReadIn, ReadPosition, Receipt, Seq
 from serving.core.fields import Id
@@ -12,9 +13,10 @@ from serving.core.services import App
 router = APIRouter(prefix="/matches/{match_id}", tags=["chat"])
 
 
-@router.post("/messages", response_model=Receipt)
-async def send_message(message: MessageIn, caller: Caller, app: App, match_id: Id) -> Response:
+@router.post("/messages", response_model=Receipt, openapi_extra=lean.describe(MessageIn))
+async def send_message(request: Request, match_id: Id) -> Response:
     """Send a text. A repeat of its `client_msg_id` returns the first message."""
+    app, caller, message = await lean.read(request, MessageIn)
     receipt = await sending.send(app, caller, match_id, message)
     return Response(receipt.model_dump_json(), media_type="application/json")
 

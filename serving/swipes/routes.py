@@ -1,7 +1,8 @@
 """The swipe routes."""
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Request, Response
 
+from serving import lean
 from serving.auth.dependencies import Caller, Viewer
 from serving.core.fields import Id
 from serving.core.paging import Cursor, Limit
@@ -13,15 +14,17 @@ from serving.swipes.schemas import Action, BatchIn, BatchOut, ClientTime, Likes,
 router = APIRouter(tags=["swipes"])
 
 
-@router.post("/swipes", response_model=Outcome)
-async def swipe(swipe: SwipeIn, caller: Caller, app: App) -> Response:
+@router.post("/swipes", response_model=Outcome, openapi_extra=lean.describe(SwipeIn))
+async def swipe(request: Request) -> Response:
     """Like, super-like or pass on a card. The first decision stands, so a retry is safe."""
+    app, caller, swipe = await lean.read(request, SwipeIn)
     return replies.single(*await perform(app, caller, [swipe]))
 
 
-@router.post("/swipes/batch", response_model=BatchOut)
-async def replay_swipes(batch: BatchIn, caller: Caller, app: App) -> Response:
+@router.post("/swipes/batch", response_model=BatchOut, openapi_extra=lean.describe(BatchIn))
+async def replay_swipes(request: Request) -> Response:
     """Replay swipes and undos made offline, in order. After any failure, send it all again."""
+    app, caller, batch = await lean.read(request, BatchIn)
     actions = [item for item in batch.swipes if isinstance(item, Action)]
     outcomes = iter(await perform(app, caller, actions))
     return replies.batch([next(outcomes) if isinstance(i, Action) else None for i in batch.swipes])

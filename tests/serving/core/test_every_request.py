@@ -7,7 +7,7 @@ from fastapi.requests import HTTPConnection
 
 from serving import app as application
 from serving.core.problems import Problem
-from tests.support.api import serve
+from tests.support.api import problem, serve
 
 
 class Teapot(Problem):
@@ -49,3 +49,12 @@ def test_added_dependencies_run_for_every_request(settings, world, monkeypatch):
     monkeypatch.setattr(application, "DOMAINS", [*map(checked, application.DOMAINS)])
     with serve(settings, worker=False) as api:
         assert {reply.status_code for reply in hot_requests(api, world)} == {418}
+
+
+def test_hot_routes_refuse_a_stranger_first_and_then_name_the_bad_field(api, world):
+    headers = world.person().headers
+    for path in ("/swipes", "/swipes/batch", "/matches/1/messages"):
+        assert problem(api.post(path, json={})) == (401, "unauthenticated")
+        assert api.post(path, json={}, headers=headers).json()["detail"].startswith("body.")
+        for content in (b"", b"{", b"\xff", b'{"text": "\\ud800"}'):
+            assert problem(api.post(path, content=content, headers=headers))[0] == 422
