@@ -1,10 +1,11 @@
 """The frames that a socket receives. Ids are strings, as in every reply."""
 
-from datetime import datetime
 from typing import Literal
 from uuid import UUID
 
 import msgspec
+
+from serving.core.paging import Moment
 
 
 class ReadyEvent(msgspec.Struct, tag="ready"):
@@ -35,7 +36,7 @@ class MessageEvent(ConversationEvent, tag="message"):
     seq: int
     sender_id: str
     text: str
-    sent_at: datetime
+    sent_at: Moment
     client_msg_id: str
     status: Literal["delivered"]
 

@@ -27,6 +27,7 @@ UPLOADS = RateLimit("photos", 100, seconds=3600)
 BINARY = {"type": "string", "format": "binary"}
 FORM = {"type": "object", "required": ["file"], "properties": {"file": BINARY}}
 UPLOAD = {"requestBody": {"required": True, "content": {"multipart/form-data": {"schema": FORM}}}}
+IMAGE = {"content": {"image/jpeg": {"schema": BINARY}}}
 
 
 class Order(BaseModel):
@@ -65,7 +66,7 @@ async def delete_photo(photo_id: PhotoId, viewer: Viewer, app: App) -> None:
     await app.shared(Album).remove(viewer, photo_id)
 
 
-@router.get("/photos/{photo_id}/{size}", response_class=Jpeg)
+@router.get("/photos/{photo_id}/{size}", response_class=Jpeg, responses={200: IMAGE})
 async def read_photo(
     photo_id: str,
     size: Size,

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from serving.app import create_app
 from serving.core import bodies
 from serving.core.problems import Invalid
-from serving.swipes import likes
+from serving.matches import marks
 from tests.support.api import problem
 
 PROBLEM = "application/problem+json"
@@ -51,11 +51,11 @@ def test_every_reply_has_a_request_id(api):
 
 
 def test_a_bug_is_a_500_that_tells_the_caller_nothing(api, world, monkeypatch, caplog):
-    monkeypatch.setattr(likes, "TOTAL", "SELECT secret")
-    reply = api.get("/likes?cursor=", headers=world.person().headers)
+    monkeypatch.setitem(marks.SQL, "mark", "SELECT secret")
+    reply = api.get("/matches", headers=world.person().headers)
     assert problem(reply) == (500, "internal_error")
     assert "secret" not in reply.text
-    assert "/likes failed" in caplog.text
+    assert "/matches failed" in caplog.text
 
 
 def test_every_route_declares_its_problems(settings):
