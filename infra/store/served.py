@@ -4,9 +4,9 @@ The deck read writes one field per card into the hash `keys.served(viewer)`, nam
 candidate's id. The swipe copies it to its row, which is what experiments are judged on.
 """
 
-import math
 import struct
 from collections.abc import Iterable
+from math import isnan, nan
 from typing import NamedTuple
 
 # serving/decks/remember_served.lua fills in the position, and adds the session's start at the end.
@@ -23,14 +23,15 @@ class Served(NamedTuple):
     like_back_chance: float | None = None
 
     def encode(self) -> bytes:
-        chances = (math.nan if chance is None else chance for chance in self[4:])
+        chances = (nan if chance is None else chance for chance in self[4:])
         return _LAYOUT.pack(*self[:4], *chances)
 
     @classmethod
     def decode(cls, value: bytes) -> "Served":
         if len(value) == _FIRST_LAYOUT.size:
             return cls(*_FIRST_LAYOUT.unpack(value))
-        return cls._make(None if math.isnan(each) else each for each in _LAYOUT.unpack_from(value))
+        *card, like, like_back = _LAYOUT.unpack_from(value)
+        return cls(*card, None if isnan(like) else like, None if isnan(like_back) else like_back)
 
 
 def encode_many(

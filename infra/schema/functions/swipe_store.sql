@@ -136,18 +136,17 @@ END $$;
 -- Mark likes as answered. Each answer is held meanwhile, so an undo of it either came first and
 -- is seen here, or waits and then clears the mark. A row that is in use is left unmarked.
 CREATE FUNCTION mark_answered(swipers bigint[], targets bigint[]) RETURNS void LANGUAGE plpgsql
-SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET jit = off AS $$
-DECLARE
-    who bigint;
-    whom bigint;
+SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_hashjoin = off
+SET enable_mergejoin = off SET jit = off AS $$
 BEGIN
-    FOR who, whom IN SELECT DISTINCT * FROM unnest(swipers, targets) LOOP
-        PERFORM FROM swipes WHERE (swiper, target) = (whom, who) AND NOT is_undone(decision)
-        FOR SHARE SKIP LOCKED;
-        CONTINUE WHEN NOT FOUND;
-        PERFORM FROM swipes WHERE (swiper, target) = (who, whom) AND NOT answered
-        FOR NO KEY UPDATE SKIP LOCKED;
-        CONTINUE WHEN NOT FOUND;
-        UPDATE swipes SET answered = true WHERE (swiper, target) = (who, whom);
-    END LOOP;
+    SELECT array_agg(who), array_agg(whom) INTO swipers, targets
+    FROM (SELECT DISTINCT * FROM unnest(swipers, targets)) liked (who, whom),
+    LATERAL (
+        SELECT FROM swipes WHERE (swiper, target) = (whom, who) AND NOT is_undone(decision)
+        FOR SHARE SKIP LOCKED) answer,
+    LATERAL (
+        SELECT FROM swipes WHERE (swiper, target) = (who, whom) AND NOT answered
+        FOR NO KEY UPDATE SKIP LOCKED) unmarked;
+    UPDATE swipes SET answered = true FROM unnest(swipers, targets) held (who, whom)
+    WHERE (swiper, target) = (who, whom);
 END $$;

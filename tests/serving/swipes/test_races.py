@@ -1,9 +1,12 @@
 """Each race is forced into one exact order. None depends on timing."""
 
+import psycopg
 import pytest
 
 from features.vocabulary import Decision
+from infra.store.swipes import open_swipe_store
 from serving.swipes import recording
+from serving.swipes.reconciler import recheck
 from serving.swipes.scripts import Scripts
 from serving.swipes.swipe import Swipe
 from tests.support.swiping import (
@@ -206,6 +209,37 @@ def test_upserts_in_opposite_orders_do_not_deadlock(settings, stage, world, db):
     middle.rollback()
     assert [len(group.result()) for group in groups] == [3, 3]
     assert len(told(db)) == 6
+
+
+def test_a_like_waits_again_whether_its_answers_undo_or_the_tidying_comes_first(
+    settings, stage, world
+):
+    ann, bob, cat = world.person(), world.person(), world.person()
+    for fan in (bob, cat):
+        world.swipe(fan, ann)
+        world.swipe(ann, fan, Decision.PASS)
+    tidying = stage.hold("SELECT mark_answered(%s, %s)", [bob.id], [ann.id])
+    undoing = stage.blocked(world.undo, ann, bob)
+    tidying.commit()
+    undoing.result()
+    undoing = stage.hold(RIVALS["undo"], ann.id, cat.id)
+    with open_swipe_store(settings) as swipes:
+        swipes.tidy()
+        undoing.commit()
+        assert [like.swiper for like in swipes.waiting_likes(ann.id, 5)] == [cat.id, bob.id]
+
+
+def test_a_recheck_that_fails_is_made_again(settings, stage, db, couple):
+    ann, bob = couple
+    db.execute(RIVALS["block"], [ann.id, bob.id])
+    reconcile(settings)
+    db.execute("SELECT unblock(%s, %s)", [ann.id, bob.id])
+    editor = stage.hold("SELECT FROM profiles WHERE id = %s FOR NO KEY UPDATE", bob.id)
+    with pytest.raises(psycopg.errors.LockNotAvailable):
+        with_services(settings, recheck)
+    editor.commit()
+    with_services(settings, recheck)
+    assert state(db, ann, bob) == "active"
 
 
 def test_bad_swipes_and_duplicates_spoil_no_group(settings, world, db):

@@ -47,7 +47,7 @@ WHERE is_like(decision) AND imported = %s AND swiper <> target
     AND (SELECT is_like(decision) FROM swipes WHERE (swiper, target) = (s.target, s.swiper));
 
 -- name: take_turn
-SELECT pg_try_advisory_xact_lock(hashtext(%s));
+SELECT pg_try_advisory_xact_lock(hashtext(%s)), give_up_locks_if_idle();
 
 -- name: newly_answered
 -- The likes that changed swipes answer, and the changed likes that have an answer already.

@@ -120,7 +120,7 @@ class PostgresSwipes:
         window = await self.open_window(TIDYING)
         query = SQL["newly_answered"].format(changed=window.rows_of("swipes"))
         async with self._connection() as db, transaction(db):
-            ((is_our_turn,),) = await fetch(db, SQL["take_turn"], TIDYING)
+            ((is_our_turn, _),) = await fetch(db, SQL["take_turn"], TIDYING)
             if is_our_turn:
                 async with aclosing(_stream(db, query)) as pages:
                     async for likes in pages:  # each commits by itself, on another connection
