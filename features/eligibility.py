@@ -8,6 +8,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from features import filters
 from features.geo import EARTH_RADIUS_KM, SLACK_KM
 from features.interests import own_bits, required_bits
 from features.people import People, mutual, per_person
@@ -40,11 +41,16 @@ def interests(a: People, b: People) -> Array:
     return _has_required(a, b) & _has_required(b, a)
 
 
+def attributes(a: People, b: People) -> Array:
+    return filters.passes(a, b) & filters.passes(b, a)
+
+
 FILTERS: dict[str, Callable[[People, People], Array]] = {
     "gender": gender,
     "age": age,
     "distance": distance,
     "interests": interests,
+    "attributes": attributes,
 }
 
 

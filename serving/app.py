@@ -8,11 +8,11 @@ from fastapi import FastAPI
 from fastapi.middleware.cors import CORSMiddleware
 from fastapi_offline import FastAPIOffline
 
-from infra.app.file import AppFile
+from infra.app.file import AppFile, read_app_file
 from infra.settings import Settings
 from serving import health, openapi
 from serving.auth.throttle import Throttle
-from serving.core.app_file import InForce, adopt_at_start, follow_app_file
+from serving.core.app_file import InForce, adopt_at_start, app_file, follow_app_file
 from serving.core.domain import running
 from serving.core.edge import Edge
 from serving.core.problems import handle_problems
@@ -64,8 +64,15 @@ def create_app(
         app.include_router(router)
     app.include_router(health.router)
     app.routes.extend(docs)
-    openapi.complete(app)
+    openapi.complete(app, lambda: _file_of(app, settings))
     return app
+
+
+def _file_of(app: FastAPI, settings: Settings) -> AppFile:
+    """Before it starts, an app can only be described by its own file."""
+    if services := getattr(app.state, "services", None):
+        return app_file(services)
+    return read_app_file(settings.app) if settings.app else AppFile()
 
 
 def _add_middleware(app: FastAPI, settings: Settings) -> None:

@@ -1,25 +1,28 @@
 """What the OpenAPI document needs beyond what FastAPI finds in the routes."""
 
+from collections.abc import Callable
 from typing import Any
 
 import msgspec
 from fastapi import FastAPI
 from pydantic.json_schema import models_json_schema
 
+from infra.app.file import AppFile
 from serving import lean
 from serving.core.problems import declare_problems
 from serving.events.schemas import Event
+from serving.profiles import attributes
 
 REFERENCE = "#/components/schemas/"
 FIRST_TAGS = ("profile", "photos", "deck", "swipes", "matches", "chat", "events")
 
 
-def complete(app: FastAPI) -> None:
+def complete(app: FastAPI, file: Callable[[], AppFile]) -> None:
     from_routes = app.openapi
 
     def document() -> dict[str, Any]:
         found = declare_problems(from_routes())
-        found["components"]["schemas"] |= _lean_bodies() | _events()
+        found["components"]["schemas"] |= _lean_bodies() | _events() | attributes.schemas(file())
         return found | {"tags": [{"name": tag} for tag in FIRST_TAGS]}
 
     app.openapi = document  # type: ignore[method-assign]

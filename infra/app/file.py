@@ -1,8 +1,9 @@
 """What the file may say, and reading it."""
 
 import tomllib
+from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field, ValidationError
 
@@ -66,6 +67,24 @@ class AppFile(Table):
     def plan(self, name: str | None) -> Plan:
         """Someone with no plan, or with a retired one, has everyone's."""
         return self.plans.get(name or DEFAULT_PLAN) or self.plans[DEFAULT_PLAN]
+
+    @cached_property
+    def shown_to_everyone(self) -> list[str]:
+        return [name for name, each in self.attributes.items() if each.shown_to == "everyone"]
+
+    @cached_property
+    def shown_to_matches(self) -> list[str]:
+        return [name for name, each in self.attributes.items() if each.shown_to != "nobody"]
+
+    @cached_property
+    def own_texts(self) -> list[str]:
+        """The attributes in which people write freely."""
+        declared = self.attributes.items()
+        return [name for name, each in declared if each.type == "text" and each.set_by == "person"]
+
+    def declared_of(self, values: dict[str, Any]) -> dict[str, Any]:
+        """In the file's order, without the retired."""
+        return {name: values[name] for name in self.attributes if name in values}
 
     @property
     def feature_names(self) -> list[str]:

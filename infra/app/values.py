@@ -46,9 +46,13 @@ def gender_and_label(file: AppFile, name: str) -> tuple[Gender, str | None]:
 
 
 def _replaced(stored: Values, sent: Values, checks: Mapping[str, Check], unknown: str) -> Values:
+    """A stored value may always be sent back, whatever has become of the file."""
     values = {name: value for name, value in stored.items() if name not in checks}
     for name, value in sent.items():
-        if value is None or name in values:
+        if value is None:
+            continue
+        if value == stored.get(name):
+            values[name] = stored[name]
             continue
         if name not in checks:
             raise ValueError(f"{name}: {unknown}")

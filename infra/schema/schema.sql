@@ -523,12 +523,15 @@ CREATE TABLE candidates (
     age_min smallint NOT NULL,
     age_max smallint NOT NULL,
     max_distance_km smallint NOT NULL,
+    trait_bits bit(256),
+    wanted_bits bit(256),
+    wanted_lanes smallint NOT NULL DEFAULT 0,
     active boolean NOT NULL DEFAULT true,  -- cleared by serving.decks.dormancy
     -- The search index. Ids are random, so a range of them is a fair sample. The ages are keys,
     -- which a scan checks without leaving the index page; the rest spare it the table.
     -- There is no index on `id` alone: the planner would take it for those ranges.
     PRIMARY KEY (area, gender, active, id, birth_date, age_min, age_max)
-        INCLUDE (interested_in, max_distance_km, x, y, z, interest_bits)
+        INCLUDE (interested_in, max_distance_km, x, y, z, interest_bits, wanted_lanes, trait_bits, wanted_bits)
 ) WITH (autovacuum_vacuum_scale_factor = 0.01, autovacuum_vacuum_insert_scale_factor = 0.01);
 
 -- Every row is in it. The condition keeps the planner from taking it for any other query.

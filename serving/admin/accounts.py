@@ -13,6 +13,7 @@ from serving.core.fields import Id, Storable
 from serving.core.problems import NotFound
 from serving.core.services import App
 from serving.photos.links import Links, Photo
+from serving.profiles.attributes import Attributes
 from serving.profiles.rules import MAX_SUBJECT
 
 SQL = load_queries(__file__)
@@ -36,6 +37,7 @@ class Shown(BaseModel):
     age: int | None = None
     bio: str = ""
     interests: list[str] = []
+    attributes: Attributes = Field(default={})
     photos: list[Photo]
 
 

@@ -6,6 +6,7 @@ from typing import Any
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
+from infra.app.file import AttributeName
 from infra.store.postgres import load_queries
 from serving.admin.audit import record
 from serving.auth.authenticator import Identity
@@ -14,7 +15,7 @@ from serving.core.fields import Id
 from serving.core.problems import NotFound
 from serving.core.services import App, Services
 from serving.photos.links import Links, Photo, PhotoId
-from serving.safety.screening import NO_NAME
+from serving.safety.screening import ATTRIBUTE, NO_NAME
 
 SQL = load_queries(__file__)
 router = APIRouter()
@@ -49,6 +50,12 @@ async def remove_bio(user_id: Id, admin: Admin, app: App) -> None:
 async def remove_name(user_id: Id, admin: Admin, app: App) -> None:
     """Take a name off a profile. If it is sent again, it is held."""
     await _remove_text(app, admin, user_id, "name", blank=NO_NAME)
+
+
+@router.delete("/users/{user_id}/attributes/{name}", status_code=204)
+async def remove_attribute(user_id: Id, name: AttributeName, admin: Admin, app: App) -> None:
+    """Take an attribute off a profile. If it is a text and is sent again, it is held."""
+    await _remove_text(app, admin, user_id, ATTRIBUTE + name, blank="")
 
 
 @router.delete("/users/{user_id}/photos/{photo_id}", status_code=204)

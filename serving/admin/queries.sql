@@ -81,3 +81,9 @@ RETURNING expires_at;
 
 -- name: end_boost
 DELETE FROM boosts WHERE person = %(person)s AND expires_at > now() RETURNING id;
+
+-- name: lock_attributes
+SELECT attributes FROM profiles WHERE id = %(person)s AND status <> 'deleted' FOR NO KEY UPDATE;
+
+-- name: set_attributes
+UPDATE profiles SET attributes = %(values)s WHERE id = %(person)s;

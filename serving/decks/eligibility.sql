@@ -1,6 +1,6 @@
 -- Whether the viewer `v` may be shown the candidate `c`, a rule at a time. The gate, live builds,
 -- empty-deck reasons and `explain` apply them all, and ask the swipe store who has been swiped.
--- The rules from `gender` to `interests` are the twin of features.eligibility.
+-- The rules from `gender` to `attributes` are the twin of features.eligibility.
 --
 -- A new two-way rule needs an entry here and one in features.eligibility.FILTERS. If it can rule
 -- out most people, also give `search` in queries.sql a quick form of it.
@@ -43,6 +43,9 @@ v.x * c.x + v.y * c.y + v.z * c.z
 
 -- name: interests
 c.interests @> v.required_interests AND v.interests @> c.required_interests
+
+-- name: attributes
+c.traits && ALL (v.wanted) AND v.traits && ALL (c.wanted)
 
 -- name: blocked
 c.id <> ALL (v.blocked_ids)

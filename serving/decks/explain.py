@@ -58,6 +58,7 @@ def _facts(viewer: Any, candidate: Any, verdicts: Any) -> dict[str, str]:
         "distance": f"they are {verdicts.km:.1f} km apart; "
         + both(lambda p: f"allows {p.max_distance_km} km"),
         "interests": both(lambda p: f"has {p.interests} and requires {p.required_interests}"),
+        "attributes": both(lambda p: f"has {p.filterable} and wants {p.active_filters}"),
         "blocked": "one has blocked the other",
         "swiped": "the viewer has swiped the candidate already",
         "matched": "the two have matched already",

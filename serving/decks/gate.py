@@ -14,6 +14,7 @@ from infra.store.decks import Deck
 from infra.store.swipes.interface import Glance
 from serving.auth.authenticator import NoProfile
 from serving.core import arrays
+from serving.core.app_file import app_file
 from serving.core.services import Services
 from serving.decks.sql import SQL, for_viewer
 
@@ -80,14 +81,22 @@ async def read_page(
     if not rows:
         raise NoProfile
     last = rows[-1]
+    state = last.version, last.visible, last.cell, last.max_distance_km, last.now
     return Page(
-        ViewerState(viewer, last.version, last.visible, last.cell, last.max_distance_km, last.now),
+        ViewerState(viewer, *state, sees_likes=app_file(services).plan(last.plan).see_likes),
         rows if last.place else [],
         left=len(ids) - last.place if last.place and len(rows) == limit else 0,
         swiped=len(glance.decided),
         has_news=glance.has_news,
         was_away=last.was_away,
     )
+
+
+async def card_row(services: Services, viewer: int, other: int) -> Any | None:
+    """What the gate gives for one person whom the viewer has not swiped."""
+    ids = arrays.literal([other])
+    row = await services.fetch_one(SQL["gate"], ids=ids, limit=1, **for_viewer(viewer))
+    return row if row and row.place else None
 
 
 async def check(services: Services, viewer: int, ids: Collection[int]) -> Checked:

@@ -8,7 +8,7 @@
 -- With no such card, one row whose `place` is null.
 WITH v AS MATERIALIZED ({viewer_with_ids})
 SELECT
-    v.version, v.visible, v.cell, v.max_distance_km,
+    v.version, v.visible, v.cell, v.max_distance_km, (SELECT plan_of(%(viewer)s)) AS plan,
     v.last_active_at < now() - interval '1 hour' AS was_away,
     date_part('epoch', now()) AS now,
     cards.*
@@ -83,6 +83,8 @@ SELECT array_send(ARRAY(
                     -- some whom its rule stops, but must stop nobody whom its rule lets through.
                     AND {age} AND {gender} AND {distance}
                     AND c.interest_bits & v.required_bits = v.required_bits
+                    AND may_pass(c.trait_bits, v.wanted_bits, v.wanted_lanes)
+                    AND may_pass(v.trait_bits, c.wanted_bits, c.wanted_lanes)
                 OFFSET 0) c
             OFFSET 0) c
         OFFSET 0) c
@@ -120,12 +122,14 @@ SELECT 0, 0, 'crowd' FROM changed HAVING count(*) = (SELECT %(limit)s::int)
 -- name: loosened_profiles
 -- A subquery: `profiles` with wider preferences, as far as the parameters say.
 (SELECT
-    id, visible, gender, interested_in, birth_date, interests, x, y, z,
+    id, visible, gender, interested_in, birth_date, interests, x, y, z, traits, trait_bits,
     %(radius)s::smallint AS max_distance_km,
     CASE WHEN %(anyone)s THEN 0 ELSE age_min END AS age_min,
     CASE WHEN %(anyone)s THEN 200 ELSE age_max END AS age_max,
     CASE WHEN %(anyone)s THEN ARRAY[]::text[] ELSE required_interests END AS required_interests,
-    CASE WHEN %(anyone)s THEN '' ELSE required_codes END AS required_codes
+    CASE WHEN %(anyone)s THEN '' ELSE required_codes END AS required_codes,
+    CASE WHEN %(anyone)s THEN ARRAY[]::int8multirange[] ELSE wanted END AS wanted,
+    CASE WHEN %(anyone)s THEN 0::smallint ELSE wanted_lanes END AS wanted_lanes, wanted_bits
 FROM profiles) profiles
 
 -- name: verdicts
@@ -135,5 +139,7 @@ SELECT {verdicts}, km_between(v.x, v.y, v.z, c.x, c.y, c.z) AS km
 FROM v, profiles c WHERE c.id = v.ids[1]
 
 -- name: by_subject
-SELECT *, age_today(birth_date) AS age
-FROM profiles WHERE subject = %(subject)s
+SELECT *, age_today(birth_date) AS age,
+    attributes - unfiltered AS filterable, filters - unfiltered AS active_filters
+FROM profiles, (SELECT ARRAY(SELECT name FROM attributes WHERE NOT filter) AS unfiltered) names
+WHERE subject = %(subject)s

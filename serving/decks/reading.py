@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from pydantic import BaseModel
 
-from features.vocabulary import DAY
+from features.vocabulary import DAY, Source
 from infra.store.decks import Deck
 from serving.core.problems import Unavailable
 from serving.core.services import Services
@@ -20,6 +20,7 @@ from serving.decks.reasons import Reason, Reasons
 from serving.decks.sql import SQL
 from serving.profiles.cards import Card, make_card
 from serving.profiles.store import move
+from serving.swipes.likes import super_likers
 
 LOW_WATER = 0.25  # of a deck's size, left behind the page
 COMPLETE_SECONDS = 900  # how long "there is nobody else" is believed without a new search
@@ -60,8 +61,13 @@ class Reading:
             return _empty("all_held" if is_held else await reasons.find(page.viewer))
         reasons.forget(page.viewer)
         await cache.remember(self.viewer, deck, [row.user_id for row in page.rows], self.held)
-        cards = [make_card(self.services, row) for row in page.rows]
-        return DeckPage(cards=cards, empty_reason=None)
+        return DeckPage(cards=await self._cards(deck, page), empty_reason=None)
+
+    async def _cards(self, deck: Deck, page: Page) -> list[Card]:
+        likers = deck.cards[deck.sources == Source.LIKER].tolist() if page.viewer.sees_likes else []
+        shown = [row.user_id for row in page.rows if row.user_id in likers]
+        supers = await super_likers(self.services, self.viewer, shown)
+        return [make_card(self.services, r, super_like=r.user_id in supers) for r in page.rows]
 
     async def _gate(self, deck: Deck | None) -> Page:
         return await read_page(self.services, self.viewer, deck, self.limit, self.held)

@@ -50,7 +50,7 @@ class Reasons:
     async def _would_find(
         self, viewer: ViewerState, radius: int, *, anyone: bool = False, swiped: bool = False
     ) -> bool:
-        """With this radius and, for `anyone`, with no range of ages and no required interest.
+        """With this radius and, for `anyone`, with no range of ages, required interest or filter.
 
         With `swiped`, those whom the viewer has swiped or matched count too.
         """

@@ -103,7 +103,7 @@ async def close(services: Services, viewer: int, match_id: int) -> None:
 def _match(services: Services, row: Any) -> Match:
     return Match(
         match_id=row.match_id,
-        user=make_card(services, row),
+        user=make_card(services, row, is_match=True),
         matched_at=row.matched_at,
         last_message=Message.model_validate(row, from_attributes=True) if row.seq else None,
         unread=row.unread,

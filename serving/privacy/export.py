@@ -91,7 +91,7 @@ class Export(BaseModel):
 
 
 async def export_json(services: Services, person: int) -> str:
-    profile = await store.read(services, person)
+    profile = await store.read(services, person, with_retired=True)
     parts = {"profile": profile.model_dump_json(), "swipes": await _swipes_json(services, person)}
     (row,) = await services.fetch(SQL["export"], person=person, **parts)
     return row.json

@@ -14,6 +14,7 @@ UPDATE profiles SET
     subject = gen_random_uuid(), name = '', birth_date = 'epoch', gender = 4, bio = '',
     interests = '{}', photo_ids = '{}', paused = false,
     interested_in = 7, age_min = 18, age_max = 18, max_distance_km = 2, required_interests = '{}',
+    gender_label = NULL, attributes = '{}', filters = '{}', vector = NULL,
     cell = %(cell)s, area = %(area)s, lat = %(lat)s, lon = %(lon)s,
     created_at = now(), last_active_at = now()
 WHERE id IN (SELECT person FROM queued);

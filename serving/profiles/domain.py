@@ -1,4 +1,4 @@
 from serving.core.domain import Domain
-from serving.profiles.routes import router
+from serving.profiles import others, routes
 
-DOMAIN = Domain(routers=[router])
+DOMAIN = Domain(routers=[routes.router, others.router])

@@ -1,12 +1,13 @@
 """What a person sends about themselves, and what they get back."""
 
 from datetime import date
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     AfterValidator,
     BaseModel,
     BeforeValidator,
+    ConfigDict,
     Field,
     StrictBool,
     StringConstraints,
@@ -19,6 +20,7 @@ from serving.core.fields import Id, Storable
 from serving.core.nulls import NullIsAbsent
 from serving.photos.links import Photo
 from serving.profiles import rules
+from serving.profiles.attributes import Attributes, AttributesIn, Filters, FiltersIn, GenderIn
 
 
 def _iso_date(value: object) -> date:
@@ -37,14 +39,18 @@ Interests = Annotated[
 ]
 
 
-class Location(BaseModel):
+class _Sent(NullIsAbsent):
+    model_config = ConfigDict(extra="forbid")  # or a misspelt field would be lost unseen
+
+
+class Location(_Sent):
     """Only the centre of its H3 cell, about 5 km² in size, is kept and returned."""
 
     lat: float = Field(ge=-90, le=90, strict=True)
     lon: float = Field(ge=-180, le=180, strict=True)
 
 
-class Preferences(NullIsAbsent):
+class Preferences(_Sent):
     """Whom a person sees and is seen by. Ranges include both ends."""
 
     interested_in: list[GenderName] = Field(min_length=1, max_length=3)
@@ -56,6 +62,7 @@ class Preferences(NullIsAbsent):
         max_length=rules.MAX_REQUIRED_INTERESTS,
         description="The other person must have them all.",
     )
+    filters: FiltersIn = Field(default={})
 
     @model_validator(mode="after")
     def _ages_are_in_order(self) -> Self:
@@ -64,13 +71,22 @@ class Preferences(NullIsAbsent):
         return self
 
 
-class Visibility(BaseModel):
+class OwnPreferences(BaseModel):
+    interested_in: list[GenderName]
+    age_min: int
+    age_max: int
+    max_distance_km: int
+    required_interests: list[str]
+    filters: Filters
+
+
+class Visibility(_Sent):
     """A paused person is in no deck and gets none. Their matches stay."""
 
     paused: StrictBool
 
 
-class ProfileIn(NullIsAbsent):
+class ProfileIn(_Sent):
     """Lengths count Unicode code points."""
 
     name: Annotated[
@@ -80,11 +96,21 @@ class ProfileIn(NullIsAbsent):
         AfterValidator(rules.clean_name),
     ]
     birth_date: Annotated[date, BeforeValidator(_iso_date)]
-    gender: GenderName
+    gender: GenderIn
     bio: Annotated[str, Field(max_length=rules.MAX_BIO), Storable, AfterValidator(paragraphs)] = ""
     interests: Interests = Field(default=[], max_length=rules.MAX_INTERESTS)
+    attributes: AttributesIn = Field(default={})
     location: Location
     preferences: Preferences
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_what_only_replies_have(cls, body: Any) -> Any:
+        """So that a profile can be sent back as it came."""
+        if isinstance(body, dict):
+            read_only = Profile.model_fields.keys() - cls.model_fields.keys()
+            return {name: value for name, value in body.items() if name not in read_only}
+        return body
 
 
 class Profile(BaseModel):
@@ -93,12 +119,13 @@ class Profile(BaseModel):
     user_id: Id
     name: str
     birth_date: date
-    gender: GenderName
+    gender: str
     bio: str
     interests: list[str]
+    attributes: Attributes
     photos: list[Photo]
     location: Location
-    preferences: Preferences
+    preferences: OwnPreferences
     paused: bool
     held: list[str] = Field(description="The texts, such as `bio`, that await a moderator.")
     held_photos: list[Photo] = Field(description="Nobody else sees these yet.")

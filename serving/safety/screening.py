@@ -17,6 +17,7 @@ from serving.core.services import Services
 SQL = load_queries(__file__, "screening.sql")
 
 NO_NAME = "…"  # what others see while a person has no name that has passed
+ATTRIBUTE = "attributes."  # and then its name: the field of a text attribute
 
 
 class ContentRejected(Problem):
@@ -65,9 +66,11 @@ async def screen(
         if judge_text(interest, services.settings).outcome != "deliver":
             raise ContentRejected("An interest breaks the rules, and nothing was saved.")
     removed = set(map(plain, before.removed))
+    answers = before.shown.get("attributes", {})
+    shown = before.shown | {ATTRIBUTE + name: answer for name, answer in answers.items()}
     screened = Screened()
     for name, text in texts.items():
-        if text == before.shown.get(name):
+        if text == shown.get(name):
             continue
         if text == before.waiting.get(name):
             screened.still_waiting.append(name)
@@ -78,6 +81,13 @@ async def screen(
         else:
             screened.passed[name] = text
     return screened
+
+
+def attributes_in(texts: Mapping[str, str]) -> dict[str, str]:
+    """Those of some fields that are attributes, by their own names."""
+    return {
+        name.removeprefix(ATTRIBUTE): texts[name] for name in texts if name.startswith(ATTRIBUTE)
+    }
 
 
 async def hold(db: AsyncConnection, person: int, screened: Screened) -> None:

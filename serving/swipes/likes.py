@@ -1,11 +1,13 @@
 """Who likes a person and is still unanswered."""
 
 import base64
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
 from cryptography.fernet import Fernet, InvalidToken
 
+from features.vocabulary import Decision
 from infra.store import arrays
 from infra.store.postgres import load_queries
 from infra.store.swipes.interface import Like
@@ -67,6 +69,25 @@ async def count_waiting(services: Services, viewer: int, most: int = 100) -> int
     return len((await _search(services, viewer, most)).likes)
 
 
+async def card_of(services: Services, viewer: int, other: int) -> Card | None:
+    """As `page` would show someone whom the viewer has not swiped, if it would."""
+    theirs = (await services.swipes.standing([(other, viewer)])).get((other, viewer))
+    if not (theirs and theirs.is_like and await _showable(services, viewer, [other])):
+        return None
+    like = Like(other, theirs.decision, theirs.swiped_at, theirs.distance_km)
+    return next(iter(await _cards(services, viewer, [like])), None)
+
+
+async def super_likers(services: Services, viewer: int, among: Sequence[int]) -> set[int]:
+    theirs = await services.swipes.standing([(other, viewer) for other in among]) if among else {}
+    return {other for (other, _), swipe in theirs.items() if swipe.decision == Decision.SUPER}
+
+
+async def _showable(services: Services, viewer: int, likers: Iterable[int]) -> set[int]:
+    (row,) = await services.fetch(SQL["showable_likers"], viewer=viewer, ids=arrays.literal(likers))
+    return set(row.ids)
+
+
 async def _search(
     services: Services, viewer: int, wanted: int, start: Position | None = None
 ) -> Found:
@@ -76,9 +97,7 @@ async def _search(
         size = wanted + 1 - len(found) + skipped  # the more were skipped, the more will be
         likes = await services.swipes.waiting_likes(viewer, size, before=start)
         if likes:
-            ids = arrays.literal(like.swiper for like in likes)
-            (row,) = await services.fetch(SQL["showable_likers"], viewer=viewer, ids=ids)
-            showable = set(row.ids)
+            showable = await _showable(services, viewer, (like.swiper for like in likes))
             found += [like for like in likes if like.swiper in showable]
             skipped += len(likes) - len(showable)
         start = _position(likes[-1]) if len(likes) == size else None
@@ -109,7 +128,6 @@ async def _cards(services: Services, viewer: int, likes: list[Like]) -> list[Car
     await services.swipes.note_distances(
         {(row.user_id, viewer): row.distance_km for row in rows if not kept[row.user_id]}
     )
-    return [
-        make_card(services, row._replace(distance_km=kept[row.user_id] or row.distance_km))
-        for row in rows
-    ]
+    rows = [row._replace(distance_km=kept[row.user_id] or row.distance_km) for row in rows]
+    supers = {like.swiper for like in likes if like.decision == Decision.SUPER}
+    return [make_card(services, row, super_like=row.user_id in supers) for row in rows]

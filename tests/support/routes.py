@@ -46,12 +46,13 @@ class Route:
 
 
 PHOTO = keys("photo_id url thumbnail_url")
-CARD = keys("user_id name age distance_km bio common_interests", photos=PHOTO)
+CARD = keys("user_id name age gender distance_km bio interests common_interests", photos=PHOTO)
+CARD |= keys("attributes active_lately super_like")
 OWN_PROFILE = keys(
-    "user_id name birth_date gender bio interests paused held held_photos",
+    "user_id name birth_date gender bio interests attributes paused held held_photos",
     photos=PHOTO,
     location=keys("lat lon"),
-    preferences=keys("interested_in age_min age_max max_distance_km required_interests"),
+    preferences=keys("interested_in age_min age_max max_distance_km required_interests filters"),
 )
 OUTCOME = keys("decision matched match_id")
 RECEIPT = keys("seq sent_at status")
@@ -73,7 +74,9 @@ EXPORT = keys(
 )
 REPORT = keys(
     "report_id reporter_id reported_id reason details created_at resolution",
-    evidence=keys("name age bio interests", photos=PHOTO, messages=RECEIPT | keys("sender text")),
+    evidence=keys(
+        "name age bio interests attributes", photos=PHOTO, messages=RECEIPT | keys("sender text")
+    ),
 )
 CASE = keys(
     "kind user_id reason grave since",
@@ -83,7 +86,9 @@ CASE = keys(
 )
 PERSON = keys(
     "banned_for suspended_for",
-    account=keys("user_id subject paused created_at name age bio interests", photos=PHOTO),
+    account=keys(
+        "user_id subject paused created_at name age bio interests attributes", photos=PHOTO
+    ),
 )
 DEAD_LETTER = keys("id event_id type user_id platform", attempts=keys("at outcome reason"))
 AUDIT_ENTRY = keys("admin action user_id at", details=keys("factor minutes plan"))
@@ -109,6 +114,7 @@ ROUTES = [
     Route("POST /profile/photos", OWN, PHOTO),
     Route("DELETE /profile/photos/{photo_id}", PRIVATE),
     Route("GET /deck", OWN, keys("empty_reason", cards=CARD), query=POINT),
+    Route("GET /users/{user_id}", OWN, CARD),
     Route("GET /likes", OWN, page("cards", CARD) | keys("total total_is_capped")),
     Route("GET /entitlements", OWN, keys("plan likes_left supers_left resets_at undo see_likes")),
     Route("POST /swipes", OWN, OUTCOME, SWIPE),
@@ -145,6 +151,8 @@ ROUTES = [
     Route("POST /admin/held-content/{content_id}/reject", ADMIN, path={"content_id": "other_text"}),
     Route("DELETE /admin/users/{user_id}/bio", ADMIN),
     Route("DELETE /admin/users/{user_id}/name", ADMIN),
+    Route("PUT /admin/users/{user_id}/attributes", ADMIN, json={}),
+    Route("DELETE /admin/users/{user_id}/attributes/{name}", ADMIN),
     Route("DELETE /admin/users/{user_id}/photos/{photo_id}", ADMIN, path={"photo_id": "its_photo"}),
     Route("POST /admin/users/{user_id}/suspension", ADMIN, json={"reason": "spam"}),
     Route(

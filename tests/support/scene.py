@@ -48,6 +48,7 @@ class Scene:
             "content_id": texts[0],
             "other_text": texts[1],
             "size": "card",
+            "name": "perfect_sunday",
             **httpx.URL(photo["url"]).params,
             "token": "c0ffee" * 10,
             "report_id": report.json()["report_id"],

@@ -5,13 +5,20 @@
 -- compared with it, and a moderator reads it.
 CREATE FUNCTION shown(p profiles) RETURNS jsonb LANGUAGE sql STABLE
 RETURN jsonb_build_object(
-    'name', p.name, 'age', age_today(p.birth_date), 'bio', p.bio, 'interests', p.interests);
+    'name', p.name, 'age', age_today(p.birth_date), 'bio', p.bio, 'interests', p.interests,
+    'attributes', p.attributes);
 
--- Put a text on a profile, under its name in `shown`; or add a photo.
+-- Put a text on a profile, under its path in `shown`, as `bio` or `attributes.x`; or add a photo.
 CREATE FUNCTION show_content(person bigint, field text, value text) RETURNS void
 LANGUAGE plpgsql AS $$
+DECLARE
+    attribute text := nullif(split_part(field, '.', 2), '');
 BEGIN
     UPDATE profiles SET
+        attributes = CASE
+            WHEN attribute IS NULL THEN attributes
+            WHEN value = '' THEN attributes - attribute
+            ELSE attributes || jsonb_build_object(attribute, value) END,
         name = CASE field WHEN 'name' THEN value ELSE name END,
         bio = CASE field WHEN 'bio' THEN value ELSE bio END,
         photo_ids = CASE field WHEN 'photo' THEN photo_ids || value ELSE photo_ids END
@@ -25,7 +32,7 @@ LANGUAGE plpgsql AS $$
 DECLARE
     old text;
 BEGIN
-    SELECT shown(p) ->> text_name INTO old FROM profiles p
+    SELECT shown(p) #>> string_to_array(text_name, '.') INTO old FROM profiles p
     WHERE id = owner AND status <> 'deleted' FOR NO KEY UPDATE;
     IF coalesce(old, blank) = blank THEN
         RETURN false;

@@ -14,7 +14,7 @@ CREATE FUNCTION candidate(p profiles) RETURNS candidates LANGUAGE sql VOLATILE
 RETURN ROW(
     p.id, p.area, p.x, p.y, p.z, interest_bits(p.interest_codes), clock_timestamp(),
     p.birth_date, p.gender, p.interested_in, p.age_min, p.age_max, p.max_distance_km,
-    is_active(p.last_active_at))::candidates;
+    p.trait_bits, p.wanted_bits, p.wanted_lanes, is_active(p.last_active_at))::candidates;
 
 CREATE FUNCTION list_new_candidates() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN

@@ -62,7 +62,7 @@ BEGIN
             SELECT FROM profiles c
             WHERE c.id = liker AND c.visible AND c.gender & v.interested_in <> 0
                 AND age_today(c.birth_date) BETWEEN v.age_min AND v.age_max
-                AND c.interests @> v.required_interests
+                AND c.interests @> v.required_interests AND c.traits && ALL (v.wanted)
                 AND NOT EXISTS (
                     SELECT FROM separated WHERE (person, other) = (viewer, c.id) OFFSET 0)
                 AND NOT EXISTS (

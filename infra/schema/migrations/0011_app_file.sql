@@ -33,3 +33,8 @@ ALTER TABLE profiles
     ADD trait_bits bit(256),
     ADD wanted_bits bit(256),
     ADD wanted_lanes smallint NOT NULL DEFAULT 0;
+
+ALTER TABLE candidates
+    ADD trait_bits bit(256),
+    ADD wanted_bits bit(256),
+    ADD wanted_lanes smallint NOT NULL DEFAULT 0;

@@ -2,7 +2,7 @@
 DROP INDEX CONCURRENTLY IF EXISTS candidates_next;
 CREATE UNIQUE INDEX CONCURRENTLY candidates_next
 ON candidates (area, gender, active, id, birth_date, age_min, age_max)
-INCLUDE (interested_in, max_distance_km, x, y, z, interest_bits);
+INCLUDE (interested_in, max_distance_km, x, y, z, interest_bits, wanted_lanes, trait_bits, wanted_bits);
 SET LOCAL lock_timeout = '5s'; ALTER TABLE candidates DROP CONSTRAINT candidates_pkey,
     ADD CONSTRAINT candidates_pkey PRIMARY KEY USING INDEX candidates_next;
 

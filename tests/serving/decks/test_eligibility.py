@@ -1,5 +1,6 @@
 """The SQL predicate, in the gate and in the live query, is the twin of features.eligibility."""
 
+import random
 from datetime import UTC, date, datetime, time, timedelta
 from itertools import pairwise
 
@@ -13,14 +14,17 @@ from features.people import People
 from serving.core import arrays
 from serving.decks import packing, search
 from serving.decks.sql import SQL
+from tests.support.app_files import put_in_force
 from tests.support.decks import crowd
 from tests.support.globe import AWKWARD_PLACES, travel
+from tests.support.random_apps import as_toml, random_app, random_columns, suited
 
 DAYS = [date(2027, 2, 28), date(2027, 3, 1), date(2028, 2, 28), date(2028, 2, 29), date(2028, 1, 1)]
 
 
-def populate(world, place, reach, today, rng):
+def populate(world, place, reach, today, app, rng):
     """People who sit on the edges of each other's preferences."""
+    other_rng = random.Random(int(rng.integers(2**32)))
     for _ in range(25):
         around = date(today.year - int(rng.integers(24, 29)), today.month, min(today.day, 28))
         world.person(
@@ -33,6 +37,7 @@ def populate(world, place, reach, today, rng):
             max_distance_km=int(rng.choice([reach, 160, rng.integers(2, 161)])),
             interests=rng.choice(list("abc"), rng.integers(1, 4), replace=False).tolist(),
             required_interests=rng.choice(list("abc"), rng.choice([0, 0, 0, 1, 2])).tolist(),
+            **random_columns(app, other_rng),
         )
 
 
@@ -49,7 +54,10 @@ def searched(db, parameters):
 def test_gate_and_search_allow_exactly_whom_the_arrays_allow(world, place, reach, today, seed):
     db, rng = world.db, np.random.default_rng(seed)
     db.execute("DELETE FROM profiles")
-    populate(world, place, reach, today, rng)
+    app = random_app(random.Random(seed))
+    put_in_force(world.settings, as_toml(app))
+    populate(world, place, reach, today, app, rng)
+    by_brute_force = suited(db, app)
     ids = [person for (person,) in db.execute("SELECT id FROM profiles")]
     everyone, now = arrays.literal(ids), datetime.combine(today, time(12), UTC).timestamp()
 
@@ -65,6 +73,7 @@ def test_gate_and_search_allow_exactly_whom_the_arrays_allow(world, place, reach
             name: rule(viewer[:, None], others)[0] for name, rule in eligibility.FILTERS.items()
         }
         expected = sorted(others.id[np.logical_and.reduce(list(rules.values()))].tolist())
+        assert rules["attributes"].tolist() == [(person, o) in by_brute_force for o in others.id]
         given = {"viewer": person, "today": today, "limit": 99}
 
         gated = db.execute(SQL["gate"], given | {"ids": everyone})

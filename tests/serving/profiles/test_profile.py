@@ -24,6 +24,7 @@ def test_a_profile_round_trips_with_its_position_snapped(api, settings, world):
 
     centre = geo.snap(*PARIS)
     assert profile == PROFILE | {
+        "attributes": {},
         "held": [],
         "held_photos": [],
         "user_id": str(ada.id),
@@ -32,7 +33,7 @@ def test_a_profile_round_trips_with_its_position_snapped(api, settings, world):
         "photos": [],
         "paused": False,
         "location": {"lat": centre.lat, "lon": centre.lon},
-        "preferences": PREFERENCES | {"required_interests": []},
+        "preferences": PREFERENCES | {"required_interests": [], "filters": {}},
     }
     assert api.put("/profile", json=profile, headers=ada.headers).json() == profile
     assert world.value("SELECT version FROM profiles") == 1
