@@ -62,7 +62,8 @@ def mix(
         return [card for card, _, its_kind in found if its_kind == kind and card not in top]
 
     top |= {card: Source.LIVE for card in arrived("undone") if card not in cards}
-    top |= dict.fromkeys(arrived("super")[:MAX_LIKERS], Source.LIKER)
+    if not hide_likers:
+        top |= dict.fromkeys(arrived("super")[:MAX_LIKERS], Source.LIKER)
     rest = {card: cards[card] for card in cards if card not in top}
 
     promoted = {} if hide_likers else _likers(rest, arrived("like"), rng, is_first)

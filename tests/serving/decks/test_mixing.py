@@ -75,7 +75,7 @@ def test_no_place_tells_a_liker(mixed_at):
 
 def test_for_a_plan_that_hides_likes_a_like_moves_nothing_and_likers_are_few_and_anywhere():
     deck = batch_deck(range(1, 101), mixed_at=1)
-    likes = [(90, 0, "like"), (500, 0, "like")]
+    likes = [(90, 0, "like"), (500, 0, "like"), (80, 0, "super"), (600, 0, "super")]
     assert mix(deck, likes, (), hide_likers=True).by_card() == deck.by_card()
 
     sources = np.repeat([Source.LIKER, Source.BATCH], [30, 70])
