@@ -378,7 +378,7 @@ CREATE TABLE held_content (
     held_at timestamptz NOT NULL DEFAULT clock_timestamp()
 );
 
-CREATE INDEX held_content_by_person ON held_content (person, waiting);
+CREATE INDEX held_content_by_person ON held_content (person, waiting, held_at);
 CREATE INDEX held_content_queue ON held_content (held_at, id) WHERE waiting;
 
 -- One row per thing that an admin did.

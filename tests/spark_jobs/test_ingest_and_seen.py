@@ -48,6 +48,17 @@ def test_ingest_copies_each_change_once_and_refills_a_lost_lake(settings, db, wo
     assert run_jobs(settings, ["ingest"])["ingest"] == {"swipes": 0, "blocks": 1, "profiles": 0}
 
 
+def test_the_lake_learns_that_a_block_has_followed_a_new_account(settings, db, world, lake):
+    ann, old = world.person(), world.person()
+    db.execute("SELECT block(%s, %s)", [ann.id, old.id])
+    run_jobs(settings, ["ingest"])
+    db.execute("SELECT depart(%s)", [old.id])
+    db.execute("UPDATE profiles SET subject = 'blank' WHERE id = %s", [old.id])
+    new = world.person(subject=old.subject)
+    run_jobs(settings, ["ingest"])
+    assert (ann.id, new.id, True) in rows(lake, BLOCKS, "blocker", "blocked", "active")
+
+
 def test_seen_filters_follow_new_swipes_undos_and_growth(settings, db, world, lake):
     def swipe_strangers(person, first, last):
         db.execute(

@@ -4,6 +4,11 @@ from serving.privacy import erasure
 from tests.support.profiles import sign_up
 
 SPAM = {"reason": "spam"}
+SIGN_UP = """
+    INSERT INTO profiles (subject, name, birth_date, gender, interested_in, age_min, age_max,
+        max_distance_km, cell, area, lat, lon, imported_revision)
+    VALUES (%s, 'New', '1990-01-01', 1, 7, 18, 99, 50, 0, 0, 0, 0, 1) RETURNING id
+"""
 
 
 def block(api, actor, other):

@@ -47,7 +47,9 @@ BEGIN
 END $$;
 
 -- Take one entry off the actor's list. They may have blocked the subject under another id too.
-CREATE FUNCTION unblock(actor bigint, other bigint) RETURNS void LANGUAGE plpgsql AS $$
+-- A bare `active` would draw the planner to the index of the actor's whole list.
+CREATE FUNCTION unblock(actor bigint, other bigint) RETURNS void LANGUAGE plpgsql
+SET enable_seqscan = off AS $$
 DECLARE
     mine bytea := subject_hash_of(actor);
     theirs bytea := subject_hash_of(other);
@@ -55,13 +57,14 @@ DECLARE
 BEGIN
     PERFORM lock_subjects(ARRAY[mine, theirs]);
     UPDATE subject_blocks SET active = false, name = '', changed_at = clock_timestamp()
-    WHERE (named, blocker_hash) = (other, mine) AND active;
+    WHERE (named, blocker_hash) = (other, mine) AND active IS NOT FALSE;
     account := account_of(theirs);
     IF account IS DISTINCT FROM other THEN  -- nothing else would ever erase this id
         DELETE FROM subject_blocks WHERE (named, blocker_hash) = (other, mine);
     END IF;
     IF account <> account_of(mine) AND NOT EXISTS (
-        SELECT FROM subject_blocks WHERE (blocked_hash, blocker_hash) = (theirs, mine) AND active)
+        SELECT FROM subject_blocks
+        WHERE (blocked_hash, blocker_hash) = (theirs, mine) AND active IS NOT FALSE)
     THEN
         PERFORM reunite(account_of(mine), account);
     END IF;
@@ -77,26 +80,23 @@ BEGIN
     END IF;
 END $$;
 
--- Two subjects who sign up at once cannot see each other's accounts. A block between them is the
--- one row that both lock, so whoever comes second sees the first.
-CREATE FUNCTION lock_blocks(hashes bytea[]) RETURNS void LANGUAGE plpgsql
-SET enable_seqscan = off AS $$
-BEGIN
-    PERFORM FROM subject_blocks WHERE blocker_hash = ANY(hashes) OR blocked_hash = ANY(hashes)
-    ORDER BY blocked_hash, blocker_hash, named FOR NO KEY UPDATE;
-END $$;
+-- All that these subjects made or received. OFFSET 0 keeps it to two index probes for each.
+CREATE FUNCTION blocks_of(hashes bytea[]) RETURNS SETOF subject_blocks LANGUAGE sql STABLE AS $$
+    SELECT b.* FROM unnest(hashes) hash, LATERAL (
+        SELECT * FROM subject_blocks WHERE blocker_hash = hash AND blocked_hash IS NOT NULL
+        UNION ALL
+        SELECT * FROM subject_blocks WHERE blocked_hash = hash OFFSET 0) b
+$$;
 
--- Separate these subjects' new accounts from all whom they block, and all who block them.
-CREATE FUNCTION apply_blocks(hashes bytea[]) RETURNS void LANGUAGE plpgsql
+-- Two subjects who sign up at once cannot see each other's accounts. A block between them is the
+-- one row that both lock, so whoever comes second sees the first. Returns whether there are any.
+CREATE FUNCTION lock_blocks(hashes bytea[]) RETURNS boolean LANGUAGE plpgsql
 SET enable_seqscan = off SET jit = off AS $$
 BEGIN
-    PERFORM lock_blocks(hashes);
-    INSERT INTO blocks (blocker, blocked, changed_at)
-    SELECT blocker, blocked, changed_at
-    FROM subject_blocks, account_of(blocker_hash) blocker, account_of(blocked_hash) blocked
-    WHERE (blocker_hash = ANY(hashes) OR blocked_hash = ANY(hashes)) AND active
-        AND blocker <> blocked
-    ON CONFLICT DO NOTHING;
+    PERFORM FROM (SELECT named, blocker_hash FROM blocks_of(hashes) ORDER BY 1, 2) b, LATERAL (
+        SELECT FROM subject_blocks WHERE (named, blocker_hash) = (b.named, b.blocker_hash)
+        FOR NO KEY UPDATE) locked;
+    RETURN FOUND;
 END $$;
 
 -- Store blocks between subjects, with or without accounts, and count the new ones. What is stored

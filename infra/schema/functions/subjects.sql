@@ -35,9 +35,10 @@ BEGIN
     RETURN (SELECT id FROM profiles WHERE subject_hash(subject) = hash AND status <> 'deleted');
 END $$;
 
--- New accounts take on their subjects' blocks and sanctions.
+-- New accounts take on their subjects' blocks and sanctions. One plan serves a sign-up and an
+-- import, so it must probe for each account and scan nothing.
 CREATE FUNCTION take_on_history() RETURNS trigger LANGUAGE plpgsql
-SET enable_seqscan = off SET jit = off AS $$
+SET enable_seqscan = off SET enable_hashjoin = off SET enable_mergejoin = off SET jit = off AS $$
 DECLARE
     hashes bytea[] := ARRAY(SELECT subject_hash(subject) FROM added);
 BEGIN
@@ -45,13 +46,19 @@ BEGIN
         RETURN NULL;
     END IF;
     PERFORM lock_subjects(hashes);
-    PERFORM apply_blocks(hashes);
-    -- A block that was imported before the profile that it names.
-    UPDATE subject_blocks b SET named = p.id, name = p.name
-    FROM profiles p
-    WHERE b.blocked_hash = ANY(hashes) AND b.name IS NULL
-        AND subject_hash(p.subject) = b.blocked_hash AND p.imported_revision IS NOT NULL;
-    PERFORM apply_sanctions(subject_hash) FROM sanctions WHERE subject_hash = ANY(hashes);
+    IF lock_blocks(hashes) THEN
+        INSERT INTO blocks (blocker, blocked, changed_at)
+        SELECT blocker, blocked, changed_at
+        FROM blocks_of(hashes), account_of(blocker_hash) blocker, account_of(blocked_hash) blocked
+        WHERE active AND blocker <> blocked
+        ON CONFLICT DO NOTHING;
+        -- A block that was imported before the profile that it names.
+        UPDATE subject_blocks b SET named = p.id, name = p.name FROM added p
+        WHERE b.blocked_hash = subject_hash(p.subject) AND b.name IS NULL
+            AND p.imported_revision IS NOT NULL;
+    END IF;
+    PERFORM apply_sanctions(hash) FROM unnest(hashes) hash
+    WHERE EXISTS (SELECT FROM sanctions WHERE subject_hash = hash OFFSET 0);
     RETURN NULL;
 END $$;
 

@@ -3,6 +3,7 @@
 import json
 import re
 
+import pytest
 from fastapi.routing import iter_route_contexts
 
 from infra.settings import Settings
@@ -67,14 +68,15 @@ def test_a_stranger_reaches_nothing_of_another_person(api, settings, world):
     assert api.get("/profile/export", headers=scene.ada.headers).json() == before
 
 
-def test_a_ban_leaves_only_the_rights_to_ones_data(api, settings, world):
+@pytest.mark.parametrize(("sanction", "code"), [("ban", "banned"), ("suspension", "suspended")])
+def test_a_sanction_leaves_only_the_rights_to_ones_data(api, settings, world, sanction, code):
     scene = Scene(api, world)
     headers = bearer(tokens.issue(settings, scene.ada.subject, admin=True))
     for route in (route for route in ROUTES if route.access is Access.OWN):  # warms any cache
         scene.call(route, headers).raise_for_status()
-    api.post(f"/admin/users/{scene.ada.id}/ban", json={"reason": "x"}, headers=scene.admin)
+    api.post(f"/admin/users/{scene.ada.id}/{sanction}", json={"reason": "x"}, headers=scene.admin)
     for route in GUARDED:
-        wanted = "allowed" if route.access is Access.DATA_RIGHT else (403, "banned")
+        wanted = "allowed" if route.access is Access.DATA_RIGHT else (403, code)
         assert outcome(scene.call(route, headers)) == wanted, route.name
 
 

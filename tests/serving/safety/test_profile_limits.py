@@ -76,7 +76,7 @@ def test_nothing_that_a_match_or_a_liked_person_sees_follows_a_move(api, world):
 
     def seen():
         reads = [(partner, f"/matches/{match}"), (partner, f"/users/{ada.id}")]
-        reads += [(liked, "/likes"), (liked, f"/users/{ada.id}")]
+        reads += [(liked, "/likes"), (liked, f"/users/{ada.id}"), (ada, f"/users/{liked.id}")]
         inbox = api.get("/matches", headers=partner.headers).json()["matches"]
         return inbox, [api.get(path, headers=who.headers).json() for who, path in reads]
 

@@ -10,14 +10,10 @@ import pytest
 from tests.support import safety
 from tests.support.api import serve
 from tests.support.profiles import PROFILE
+from tests.support.safety import SIGN_UP
 from tests.support.swiping import reconcile, swipe
 from tests.support.world import born
 
-SIGN_UP = """
-    INSERT INTO profiles (subject, name, birth_date, gender, interested_in, age_min, age_max,
-        max_distance_km, cell, area, lat, lon, imported_revision)
-    VALUES (%s, 'New', '1990-01-01', 1, 7, 18, 99, 50, 0, 0, 0, 0, 1) RETURNING id
-"""
 IMPORT_BLOCK = "SELECT add_blocks(ARRAY[%s], ARRAY[%s], '{}')"
 SAME_PERSON = PROFILE | {"birth_date": born(30).isoformat()}
 VERBS = {"like": 8, "block": 2, "unblock": 4, "report": 1, "pause": 1, "leave": 2, "sign up": 5}
