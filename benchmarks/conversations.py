@@ -14,7 +14,7 @@ import typer
 import uvloop
 
 from benchmarks.support import rows
-from benchmarks.support.chat_rows import Couple, Match, add_likes, add_matches
+from benchmarks.support.chat_rows import Couple, Match, add_matches, add_swipes
 from benchmarks.support.sockets import Crowd, crowd_of
 from benchmarks.support.swipe_traffic import Traffic
 from benchmarks.support.wrk import Load, request, wrk
@@ -102,7 +102,7 @@ async def time_matches(scene: Scene, server: servers.Service, crowd: Crowd) -> N
     """From when the second like was due to be sent, until both people have their frame."""
     count = MATCHES * scene.seconds
     couples = random.sample(scene.online_couples(2) + scene.online_couples(3), count)
-    add_likes(scene.db, couples)
+    add_swipes(scene.db, couples)
     swipes = scene.traffic.singles(2 * SWIPES * scene.seconds)
     messages = list(scene.messages(scene.tokens, 2 * MESSAGES * scene.seconds))
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from benchmarks.support.rows import Person
+from features.vocabulary import Decision
 from infra.store.postgres import Connection, load_queries
 
 SQL = load_queries(__file__, "chat_rows.sql")
@@ -23,9 +24,11 @@ def add_matches(db: Connection, couples: Iterable[Couple], messages: int) -> lis
     return matches
 
 
-def add_likes(db: Connection, couples: Iterable[Couple]) -> None:
-    """The first of each couple likes the second."""
-    db.execute(SQL["like"], _columns(couples))
+def add_swipes(
+    db: Connection, couples: Iterable[Couple], decision: Decision = Decision.LIKE
+) -> None:
+    """The first of each couple swipes on the second."""
+    db.execute(SQL["swipe"], _columns(couples) | {"decision": int(decision)})
 
 
 def _columns(couples: Iterable[Couple]) -> dict[str, list[int]]:

@@ -17,6 +17,6 @@ SELECT match_id, seq, CASE WHEN mod(seq, 2) = 0 THEN low ELSE high END, gen_rand
     'Shall we get a coffee on Saturday? Number ' || seq, 'delivered'
 FROM counted, generate_series(1, last_seq) seq;
 
--- name: like
+-- name: swipe
 INSERT INTO swipes (swiper, target, decision)
-SELECT *, 2 FROM unnest(%(ones)s::bigint[], %(others)s::bigint[]);
+SELECT *, %(decision)s FROM unnest(%(ones)s::bigint[], %(others)s::bigint[]);

@@ -1,8 +1,9 @@
-"""All of one person's data. The models describe the JSON that the `export` query writes."""
+"""All of one person's data. The models only describe the JSON: they would be slow to write it."""
 
+from collections.abc import AsyncIterator
 from datetime import datetime
 from operator import itemgetter
-from typing import Literal
+from typing import Any, Literal
 
 import msgspec
 from pydantic import BaseModel
@@ -11,10 +12,16 @@ from features.vocabulary import Decision
 from infra.store.postgres import load_queries
 from serving.core.fields import Id
 from serving.core.services import Services
+from serving.core.turns import Turns
+from serving.notifications import choices
 from serving.profiles import store
 from serving.profiles.schemas import Profile
 
 SQL = load_queries(__file__)
+MESSAGES_PER_PAGE = 1000
+QUEUE_SECONDS = 10
+
+Page = list[dict[str, Any]]
 
 
 class OwnAccount(BaseModel):
@@ -87,21 +94,59 @@ class Export(BaseModel):
     blocks: list[OwnBlock]
     reports: list[OwnReport]
     devices: list[OwnDevice]
+    notifications: choices.PushChoices
     boosts: list[OwnBoost]
 
 
-async def export_json(services: Services, person: int) -> str:
+async def export_json(services: Services, person: int) -> bytes:
+    """One at a time for each person, since all of it is held in memory."""
+    turns = services.shared(_turns)
+    await turns.take(person)
+    try:
+        return msgspec.json.encode(await _parts(services, person))
+    finally:
+        turns.give_back(person)
+
+
+def _turns(_: Services) -> Turns:
+    return Turns(1, QUEUE_SECONDS)
+
+
+async def _parts(services: Services, person: int) -> dict[str, Any]:
     profile = await store.read(services, person, with_retired=True)
-    parts = {"profile": profile.model_dump_json(), "swipes": await _swipes_json(services, person)}
-    (row,) = await services.fetch(SQL["export"], person=person, **parts)
-    return row.json
+    (row,) = await services.fetch(SQL["export"], person=person)
+    return {
+        "profile": msgspec.Raw(profile.model_dump_json()),
+        **msgspec.json.decode(row.json, type=dict[str, msgspec.Raw]),
+        "notifications": (await choices.read(services, person)).model_dump(),
+        "swipes": await _oldest_first(_swipes(services, person), "swiped_at"),
+        "messages": await _oldest_first(_messages(services, person), "sent_at"),
+    }
 
 
-async def _swipes_json(services: Services, person: int) -> str:
+async def _oldest_first(pages: AsyncIterator[Page], time: str) -> msgspec.Raw:
+    """Each page is encoded as it comes, so that other requests run in between."""
+    entries: list[tuple[float, bytes]] = []
+    async for page in pages:
+        entries += ((entry[time].timestamp(), msgspec.json.encode(entry)) for entry in page)
+    entries.sort(key=itemgetter(0))
+    return msgspec.Raw(b"[%b]" % b",".join(map(itemgetter(1), entries)))
+
+
+async def _swipes(services: Services, person: int) -> AsyncIterator[Page]:
     names = [decision.name.lower() for decision in Decision]
-    swipes = [
-        {"target_id": str(target), "swiped_at": at, "decision": names[decision]}
-        async for page in services.swipes.history(person)
-        for target, decision, at in page
-    ]
-    return msgspec.json.encode(sorted(swipes, key=itemgetter("swiped_at"))).decode()
+    async for page in services.swipes.history(person):
+        yield [
+            {"target_id": str(target), "swiped_at": at, "decision": names[decision]}
+            for target, decision, at in page
+        ]
+
+
+async def _messages(services: Services, person: int) -> AsyncIterator[Page]:
+    place = {"person": person, "limit": MESSAGES_PER_PAGE, "match_id": 0, "after": ""}
+    while rows := await services.fetch(SQL["own_messages"], **place):
+        yield [
+            {"match_id": str(match_id), "text": text, "sent_at": sent_at, "status": status}
+            for match_id, _, text, sent_at, status in rows
+        ]
+        place |= {"match_id": rows[-1].match_id, "after": rows[-1].client_msg_id}

@@ -20,10 +20,9 @@ UPDATE profiles SET
 WHERE id IN (SELECT person FROM queued);
 
 -- name: export
--- Only what the person did or was shown; nothing that others did about them. Postgres writes
--- the JSON, since a long history would hold up the event loop.
+-- Only what the person did or was shown; nothing that others did about them.
+-- Swipes and messages are too many for one statement, and are read apart.
 SELECT row_to_json(everything)::text AS json FROM (SELECT
-    %(profile)s::json AS profile,
     (SELECT row_to_json(t) FROM (
         SELECT p.subject, p.created_at, p.last_active_at,
             (SELECT since FROM sanctions WHERE (subject_hash, kind) = (hash, 'banned')) AS banned_at,
@@ -34,16 +33,11 @@ SELECT row_to_json(everything)::text AS json FROM (SELECT
             ARRAY(SELECT value FROM held_content WHERE person = p.id AND NOT waiting)
                 AS removed_texts
         FROM profiles p, subject_hash(p.subject) hash WHERE p.id = %(person)s) t) AS account,
-    %(swipes)s::json AS swipes,
     ARRAY(SELECT t FROM (
         SELECT plan, until FROM subscriptions WHERE person = %(person)s) t) AS plans,
     ARRAY(SELECT t FROM (
         SELECT match_id::text, other::text AS user_id, matched_at
         FROM inbox WHERE person = %(person)s ORDER BY matched_at) t) AS matches,
-    ARRAY(SELECT t FROM (
-        SELECT m.match_id::text, m.text, m.sent_at, m.status
-        FROM inbox i JOIN messages m USING (match_id)
-        WHERE i.person = %(person)s AND m.sender = %(person)s ORDER BY m.sent_at) t) AS messages,
     ARRAY(SELECT t FROM (
         SELECT named::text AS user_id, active, changed_at FROM subject_blocks
         WHERE blocker_hash = (SELECT subject_hash_of(%(person)s)) ORDER BY changed_at) t) AS blocks,
@@ -57,3 +51,13 @@ SELECT row_to_json(everything)::text AS json FROM (SELECT
         SELECT factor, expires_at
         FROM boosts WHERE person = %(person)s ORDER BY expires_at) t) AS boosts
 ) everything;
+
+-- name: own_messages
+-- A page of them, in the order of an index that skips the other person's.
+SELECT i.match_id, m.* FROM inbox i, LATERAL (
+    SELECT client_msg_id, text, sent_at, status FROM messages
+    WHERE (match_id, sender) = (i.match_id, i.person)
+        AND client_msg_id > CASE WHEN i.match_id = %(match_id)s THEN %(after)s ELSE '' END
+    ORDER BY client_msg_id LIMIT %(limit)s) m
+WHERE i.person = %(person)s AND i.match_id >= %(match_id)s
+ORDER BY i.match_id, m.client_msg_id LIMIT %(limit)s;

@@ -24,6 +24,7 @@ def live_fully(api, world):
         upload(api, zelda),
         Side(api, zelda, match).post(PRIVATE["message"]),
         Side(api, friend, match).post("a reply"),
+        api.put("/profile/notifications", json={"match": False}, headers=zelda.headers),
         api.put(f"/devices/{DEVICE}", json={"platform": "apns"}, headers=zelda.headers),
         api.post(f"/users/{pest.id}/report", json={"reason": "spam"}, headers=zelda.headers),
         api.post(f"/users/{zelda.id}/block", headers=hater.headers),

@@ -69,6 +69,7 @@ EXPORT = keys(
     blocks=keys("user_id active changed_at"),
     reports=keys("user_id reason details created_at"),
     devices=keys("token platform registered_at"),
+    notifications=PUSH_CHOICES,
     boosts=keys("factor expires_at"),
     plans=keys("plan until"),
 )

@@ -58,6 +58,7 @@ def test_a_muted_type_is_not_pushed_but_reaches_the_socket(api, world, providers
     chosen = api.put(CHOICES, json={"match": False}, headers=me.headers).json()
     assert chosen == {"match": False, "message": True, "super_like": True}
     assert api.get(CHOICES, headers=me.headers).json() == chosen
+    assert api.get("/profile/export", headers=me.headers).json()["notifications"] == chosen
     with listening(api, me) as socket:
         Side(api, other, world.match(me, other)).say()
         expect(socket, "match")

@@ -9,6 +9,7 @@ from serving.privacy import retention
 from serving.privacy.export import Export
 from tests.support import traces
 from tests.support.api import bearer, problem, serve
+from tests.support.chat import Side
 from tests.support.life import DEVICE, PRIVATE, live_fully
 from tests.support.profiles import sign_up
 from tests.support.waiting import eventually
@@ -28,6 +29,16 @@ def test_an_export_holds_all_that_a_person_did(api, world):
     assert [swipe.decision for swipe in parsed.swipes] == ["like", "pass"]
     assert [match["user_id"] for match in data["matches"]] == [str(friend.id)]
     assert [message.text for message in parsed.messages] == [PRIVATE["message"]]
+
+
+def test_an_export_pages_through_every_conversation_and_is_in_order(api, world, monkeypatch):
+    monkeypatch.setattr("serving.privacy.export.MESSAGES_PER_PAGE", 2)
+    ada, others = world.person(), [world.person() for _ in range(4)]
+    matches = [world.match(ada, other) for other in others]
+    Side(api, others[0], matches[0]).say("not hers")
+    for number in range(9):
+        Side(api, ada, matches[number % 3]).say(str(number))
+    assert "".join(message["text"] for message in export(api, ada)["messages"]) == "012345678"
 
 
 def test_an_export_is_the_same_whatever_strangers_did(api, world):
