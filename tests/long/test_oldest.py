@@ -9,17 +9,17 @@ import pytest
 from uv import find_uv_bin
 
 from infra.local.airflow import Airflow
-from infra.local.postgres import Postgres
 from infra.local.redis import Redis
 from infra.local.server import free_port
 from infra.store.fitness import OLDEST_POSTGRES, OLDEST_REDIS
 from tests.support import commands
 from tests.support.airflow import run_dag
+from tests.support.oldest import OldestPostgres
 from tests.support.servers import environment
 
 pytestmark = [pytest.mark.long, pytest.mark.timeout(3600)]
 
-OLDEST_AIRFLOW = "3.2.0"
+OLDEST_AIRFLOW = "apache-airflow==3.2.0", "--exclude-newer=2026-04-20"  # with libraries of its day
 # Between them, these run every part's SQL and Lua.
 TESTS = (
     "tests/infra/schema",
@@ -41,7 +41,7 @@ assert bag.dags and not bag.import_errors, bag.import_errors
 """
 
 
-class TooOldPostgres(Postgres):
+class TooOldPostgres(OldestPostgres):
     packages = (f"postgresql {OLDEST_POSTGRES - 1}.*",)
 
 
@@ -74,8 +74,7 @@ def test_an_older_store_is_refused_at_start_and_in_status(settings, tmp_path, ki
 def test_the_oldest_airflow_loads_the_dags_and_runs_one(settings, world, tmp_path):
     uv, python = [find_uv_bin(), "--quiet"], tmp_path / "venv" / "bin" / "python"
     subprocess.run([*uv, "venv", "--python", sys.executable, tmp_path / "venv"], check=True)
-    wanted = f"apache-airflow=={OLDEST_AIRFLOW}"
-    subprocess.run([*uv, "pip", "install", "-p", python, wanted], check=True)
+    subprocess.run([*uv, "pip", "install", "-p", python, *OLDEST_AIRFLOW], check=True)
     variables = environment(settings) | Airflow(settings.home, free_port()).environment()
     variables["MATCHDECK_COMMAND"] = shlex.join(commands.COMMAND)
     for arguments in (["-m", "airflow", "db", "migrate"], ["-c", LOADS_EVERY_DAG]):
