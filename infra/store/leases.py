@@ -19,6 +19,7 @@ SQL = load_queries(__file__, "leases.sql")
 LAKE = "lake"  # jobs share it; `maintain` takes it alone, so it removes no file from under them
 PHOTOS = "photos"  # a backup takes it, and no photo is deleted meanwhile
 WATCH_SECONDS = 0.1
+SILENCE_MS = 60_000  # a holder that is cut off gives up before Postgres frees its leases
 
 
 class Lease:
@@ -57,7 +58,7 @@ def leased(
 
     If they are lost, `stop` is called from another thread, and the block ends in an error.
     """
-    with connect(settings) as db:
+    with connect(settings, tcp_user_timeout=SILENCE_MS) as db:
         for name in names:
             db.execute(SQL["shared" if shared else "alone"], {"name": name})
         lease, is_over = Lease(db), threading.Event()

@@ -34,9 +34,9 @@ def connection_options(settings: Settings) -> dict[str, Any]:
     }
 
 
-def connect(settings: Settings) -> Connection:
+def connect(settings: Settings, **options: Any) -> Connection:
     with _explained():
-        db = psycopg.connect(settings.postgres_url, **connection_options(settings))
+        db = psycopg.connect(settings.postgres_url, **connection_options(settings), **options)
     db.execute(SESSION, prepare=False)
     return db
 

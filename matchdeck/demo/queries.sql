@@ -40,7 +40,7 @@ SELECT tile, viewers, candidates FROM tiles ORDER BY tile;
 
 -- name: areas
 -- Each area that has viewers, with the tiles that serve it and the people who live there.
-SELECT area, array_agg(tile ORDER BY tile) AS tiles, coalesce(any_value(people), 0) AS people
+SELECT area, array_agg(tile ORDER BY tile) AS tiles, coalesce(max(people), 0) AS people
 FROM (SELECT tile, unnest(areas) AS area FROM tiles) served
 LEFT JOIN (SELECT area, count(*) AS people FROM profiles WHERE visible GROUP BY area) p USING (area)
 GROUP BY area ORDER BY people;

@@ -17,9 +17,11 @@ from io import BytesIO
 from typing import Literal
 
 import pillow_heif
-from PIL import Image, ImageCms, ImageFilter, ImageOps
+from PIL import AvifImagePlugin, Image, ImageCms, ImageFilter, ImageOps
 
+# One thread each, since every thread's stack counts toward the cap.
 pillow_heif.register_heif_opener(decode_threads=1)
+AvifImagePlugin.DEFAULT_MAX_THREADS = 1
 
 MAX_MEMORY_BYTES = 260 * 2**20
 MAX_CPU_SECONDS = 30

@@ -8,11 +8,14 @@ SELECT EXISTS (SELECT FROM erasures WHERE swept_at IS NULL)
 -- name: lake
 -- Whether an ingest ever began, and whether one ever finished a table. It commits its cursor
 -- before it reads a row.
-SELECT count(*) > 0, count(snapshot) > 0 FROM cursors WHERE name LIKE 'ingest %';
+SELECT count(*) > 0 AS began, count(snapshot) > 0 AS filled FROM cursors WHERE name LIKE 'ingest %';
 
 -- name: pending
 -- With the seconds since each was deleted.
 SELECT person, date_part('epoch', now() - requested_at) FROM erasures;
+
+-- name: longest_wait
+SELECT coalesce(date_part('epoch', now() - min(requested_at)), 0) AS seconds FROM erasures;
 
 -- name: unswept
 SELECT person FROM erasures WHERE swept_at IS NULL ORDER BY requested_at LIMIT 20;

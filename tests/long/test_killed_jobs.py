@@ -73,8 +73,8 @@ def test_each_job_killed_part_way_and_run_again_gives_the_same_result(settings, 
         assert rows(lake, table) == rows(Lake(lake.spark, calm), table), table.name
 
 
-def test_a_job_stops_when_a_restart_of_postgres_takes_its_leases():
-    with installation() as settings:
+def test_a_job_stops_when_a_restart_of_postgres_takes_its_leases(tmp_path):
+    with installation(tmp_path / "home [1]") as settings:
         with connect(settings) as db:
             populate(db, 200)
             process = commands.start(settings, "run", "ingest", "features")

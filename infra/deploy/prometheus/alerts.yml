@@ -65,3 +65,16 @@ groups:
         labels: {severity: ticket}
         annotations:
           summary: "Pushes through {{ $labels.platform }} are becoming dead letters."
+
+      - alert: RedisRefuses
+        expr: sum(rate(matchdeck_redis_refusals_total[5m])) > 0
+        for: 10m
+        labels: {severity: page}
+        annotations:
+          summary: "Redis answers, but refuses our commands."
+
+      - alert: ErasuresLate
+        expr: max(matchdeck_erasure_age_seconds) > 3 * 86400
+        labels: {severity: ticket}
+        annotations:
+          summary: "An account deleted {{ $value | humanizeDuration }} ago is not yet erased."

@@ -35,6 +35,8 @@ TROUBLE = {
         'matchdeck_deck_empty_total{reason="paused"}': ("0+50x90", "0+50x90"),
         'matchdeck_deck_empty_total{reason="nobody_nearby"}': ("0+5x90", "0+50x90"),
     },
+    "RedisRefuses": {"matchdeck_redis_refusals_total": ("3+0x90", "0+2x90")},
+    "ErasuresLate": {"matchdeck_erasure_age_seconds": ("80000+60x90", "300000+60x90")},
     "PushesDying": {'matchdeck_push_attempts_total{outcome="dead"}': ("3+0x90", "0+2x90")},
 }
 
