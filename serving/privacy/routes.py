@@ -15,12 +15,12 @@ EXPORTS = RateLimit("exports", 30, seconds=3600)
 
 @router.get("/export", response_model=Export)
 async def export_data(owner: Owner, app: App) -> Response:
-    """Everything that you have given and done. A banned person may ask for it too."""
+    """Everything that you have given and done. Someone locked out may ask for it too."""
     await EXPORTS.spend(app, owner)
     return Response(await export_json(app, owner), media_type="application/json")
 
 
 @router.delete("", status_code=204)
 async def delete_profile(owner: Owner, app: App) -> None:
-    """Erase your account, for good. A banned person may do so too, and stays banned."""
+    """Erase your account, for good. Blocks, reports, suspensions and bans outlast it."""
     await delete_account(app, owner)

@@ -6,7 +6,7 @@ from datetime import datetime
 
 # What is meant to differ, each as a pattern of "METHOD path: place in the reply".
 INTENDED = (
-    r"^GET /matches.*user\.distance_km$",  # as it was when they matched, so that no move shows
+    r"^GET /(matches|likes).*\.distance_km$",  # as it was at the like, so that no move shows
 )
 
 OPAQUE = r"\.(since|next_cursor)$"  # old ones are tried as requests instead

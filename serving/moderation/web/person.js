@@ -62,6 +62,7 @@ export async function personView(userId, reason, changed) {
   const remove = {
     name: () => removal("name", "name"),
     bio: () => removal("bio", "bio"),
+    attribute: (name) => removal(name, `attributes/${name}`),
     photo: ({ photo_id }, number) => removal(`photo ${number}`, `photos/${photo_id}`),
   };
 

@@ -8,15 +8,15 @@ export function photo({ url }, description) {
 }
 
 /** The app's own attributes, under the names that it gave them. */
-function facts(attributes = {}) {
+function facts(attributes, remove) {
   const pairs = Object.entries(attributes).map(([name, value]) => [
     make("dt", name),
-    make("dd", passage([value].flat().join(", "))),
+    make("dd.heading", passage([value].flat().join(", ")), remove?.(name)),
   ]);
   return pairs.length > 0 && make("dl", pairs.flat());
 }
 
-/** `remove` may have `name()`, `bio()` and `photo(photo, number)`, which each give a button. */
+/** `remove` may have a function for each part, which gives the button that removes it. */
 export function profile(shown, remove = {}) {
   const photos = shown.photos.map((one, place) =>
     make("li", photo(one, `Photo ${place + 1}`), remove.photo?.(one, place + 1)),
@@ -27,6 +27,6 @@ export function profile(shown, remove = {}) {
     photos.length > 0 && make("ul.photos", photos),
     shown.bio && make("div.heading", passage(shown.bio), remove.bio?.()),
     make("ul.tags", shown.interests.map((interest) => make("li", written(interest)))),
-    facts(shown.attributes),
+    facts(shown.attributes, remove.attribute),
   );
 }

@@ -24,6 +24,7 @@ def held(api, world, **params):
 
 def test_a_held_message_shows_only_to_its_sender_until_it_is_released(api, world):
     a, b = conversation(api, world)
+    b.read(0)  # so that the match is no longer new
     before = api.get("/matches", headers=b.person.headers).json()
     with listening(api, b.person) as socket:
         assert a.say(SUSPECT, "1")["status"] == a.entry()["last_message"]["status"] == "held"

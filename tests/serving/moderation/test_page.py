@@ -97,6 +97,8 @@ def test_a_moderator_clears_the_queue_and_text_stays_text(tabs, api, settings, w
     ada, eve = world.person(), world.person()
     bob = sign_up(api, settings, "bob", name=MARKUP, bio=ARABIC, interests=["<i>jazz"])
     upload(api, bob)
+    answer = "UPDATE profiles SET attributes = jsonb_build_object('motto', %s::text) WHERE id = %s"
+    world.db.execute(answer, [MARKUP, bob.id])
     match = world.match(ada, bob)
     Side(api, ada, match).say("How old are you?")
     Side(api, bob, match).say(MARKUP)
@@ -120,7 +122,7 @@ def test_a_moderator_clears_the_queue_and_text_stays_text(tabs, api, settings, w
     expect(person.get_by_alt_text("Photo 1")).not_to_have_js_property("naturalWidth", 0)
     assert not page.locator("main b, main i, main img[src=x]").count()
 
-    for part in ("photo 1", "bio"):
+    for part in ("photo 1", "bio", "motto"):
         tab_to(page, f"Remove {part}")
         expect(status).to_have_text(f"Removed {part}.")
     expect(case.get_by_alt_text("Photo 1")).to_be_visible()
@@ -148,8 +150,8 @@ def test_a_moderator_clears_the_queue_and_text_stays_text(tabs, api, settings, w
     assert page.title() == "Moderation"
     log = api.get("/admin/audit", headers=admin).json()["entries"]
     assert [entry["action"] for entry in reversed(log)] == [
-        *("remove_photo", "remove_bio", "resolve", "suspend", "ban", "reject_message"),
-        *("resolve", "release_content", "unsuspend"),
+        *("remove_photo", "remove_bio", "remove_attributes.motto", "resolve", "suspend", "ban"),
+        *("reject_message", "resolve", "release_content", "unsuspend"),
     ]
 
 
