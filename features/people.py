@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import wraps
-from typing import Annotated, Any, get_args, get_origin
+from typing import Annotated, Any, get_args
 
 import numpy as np
 
@@ -108,13 +108,11 @@ class People:
         return self._derived[compute]
 
 
-_HINTS = People.__annotations__
-_COLUMNS: dict[str, Column] = {
-    name: get_args(hint)[1] for name, hint in _HINTS.items() if get_origin(hint) is Annotated
-}
+_DECLARED = {name: get_args(hint) for name, hint in People.__annotations__.items()}
+_COLUMNS = {name: own for name, parts in _DECLARED.items() for own in parts if type(own) is Column}
 _DEFAULTS = {name: own.default for name, own in _COLUMNS.items() if own.default is not None}
 
-LISTS = {name: _COLUMNS[name].dtype for name in _COLUMNS if get_args(_HINTS[name])[0] is Ragged}
+LISTS = {name: np.dtype(own.dtype) for name, own in _COLUMNS.items() if Ragged in _DECLARED[name]}
 PROFILE_TYPES = {name: column.lake_type for name, column in _COLUMNS.items() if column.lake_type}
 PROFILE_COLUMNS = {name: _COLUMNS[name].sql or f"p.{name}" for name in PROFILE_TYPES}  # as SQL
 

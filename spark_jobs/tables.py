@@ -25,7 +25,7 @@ SWIPES = Table(
     """
     swiper bigint, target bigint, revision int, decision smallint, swiped_at timestamp,
     imported boolean, model_version int, arm smallint, position smallint, source smallint,
-    day date, batch bigint, client_time bigint
+    day date, batch bigint, client_time bigint, like_chance float, like_back_chance float
     """,
     people=("swiper", "target"),
     statistics=("day", "batch"),
@@ -45,8 +45,8 @@ SEEN = Table(
 # One row per person who has swiped or been swiped: a features.behaviour record. Unique: id.
 BEHAVIOUR = Table("behaviour", "id bigint, behaviour binary", people=("id",))
 
-# One row per person and UTC day on which they swiped or were swiped, with their state before
-# that day's swipes and after them. Unique: (id, day).
+# One row per person and UTC day on which they swiped, were swiped or were refitted, with their
+# record before that day's swipes and after them. Unique: (id, day).
 BEHAVIOUR_DAYS = Table(
     "behaviour_days",
     "id bigint, day date, morning binary, evening binary",

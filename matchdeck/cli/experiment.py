@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from matchdeck.cli.common import connected
+from matchdeck.cli.common import connected, ready_settings
 from matchdeck.cli.model import REBUILT, Version, usable_model
 from matchdeck.cli.output import AsJson, print_json, print_table
 
@@ -34,11 +34,14 @@ def report(
     number: Annotated[int | None, typer.Argument(help="Default: the latest experiment.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Show matches, likes and swipes per viewer in each arm, with 95% intervals."""
+    """Show matches, conversations, likes and swipes per viewer in each arm, with 95% intervals."""
+    from infra.store.postgres import connect
+    from infra.store.swipes import open_swipe_store
     from matchdeck.report import experiment
 
-    with connected() as db:
-        results = experiment.results(db, number)
+    settings = ready_settings()
+    with connect(settings) as db, open_swipe_store(settings) as swipes:
+        results = experiment.results(db, swipes, number)
     if as_json:
         print_json(results)
     else:

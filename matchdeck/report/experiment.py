@@ -5,34 +5,35 @@ from dataclasses import asdict
 from datetime import UTC
 from typing import Any
 
-import numpy as np
 from psycopg.rows import dict_row
 from scipy import stats
 
 from features.ragged import Array
 from infra.errors import MatchdeckError
 from infra.store.postgres import Connection, load_queries
+from infra.store.swipes import BlockingSwipeStore
+from matchdeck.report.viewers import during
 from models import registry
 from models.learning import intervals
 
 SQL = load_queries(__file__)
 
-MEASURES = ("matches_per_viewer", "likes_per_viewer", "swipes_per_viewer")
-VIEWER = np.dtype([(name, "i8") for name in ("id", *MEASURES, "from_arm_0", "from_arm_1")])
+# Each with the count that it is the mean of.
+MEASURES = {f"{name}_per_viewer": name for name in ("matches", "conversations", "likes", "swipes")}
 FEWEST_VIEWERS = 30  # in each arm; counts are too skewed for the intervals to hold below that
 MOST_CROSSED = 0.05  # of swipes; cards already on phones at the start came from the control
 
 
-def results(db: Connection, number: int | None) -> dict[str, Any]:
+def results(db: Connection, store: BlockingSwipeStore, number: int | None) -> dict[str, Any]:
     found = db.cursor(row_factory=dict_row).execute(SQL["experiment"], {"number": number})
     if not (experiment := found.fetchone()):
         raise MatchdeckError("There is no such experiment. See `matchdeck experiment start`.")
-    viewers = np.fromiter(db.cursor().stream(SQL["viewers"], experiment), VIEWER)
+    viewers = during(db, store, experiment["started_at"], experiment.pop("until"))
     arm = registry.InService(experiment=experiment["id"], share=experiment["share"]).arm_of(
         viewers["id"]
     )
     control, trial = viewers[arm == 0], viewers[arm == 1]
-    gains = {name: intervals.difference(control[name], trial[name]) for name in MEASURES}
+    gains = {name: intervals.difference(control[n], trial[n]) for name, n in MEASURES.items()}
     return {
         **experiment,
         "arms": [_arm(experiment["control"], control), _arm(experiment["version"], trial)],
@@ -65,7 +66,7 @@ def table(results: dict[str, Any]) -> Iterator[list[str]]:
 
 
 def _arm(version: int, viewers: Array) -> dict[str, Any]:
-    means = {name: intervals.mean(viewers[name]) for name in MEASURES}
+    means = {name: intervals.mean(viewers[count]) for name, count in MEASURES.items()}
     estimates = {name: mean and asdict(mean) for name, mean in means.items()}
     return {"version": version, "viewers": len(viewers), **estimates}
 
@@ -87,7 +88,7 @@ def _warnings(control: Array, trial: Array, share: float) -> Iterator[str]:
             " is too far from its share for chance. One arm may be failing to get decks."
         )
     crossed = control["from_arm_1"].sum() + trial["from_arm_0"].sum()
-    swipes = control["swipes_per_viewer"].sum() + trial["swipes_per_viewer"].sum()
+    swipes = control["swipes"].sum() + trial["swipes"].sum()
     if crossed > MOST_CROSSED * swipes:
         yield f"Warning: {crossed / swipes:.1%} of swipes were on cards from the other arm."
 

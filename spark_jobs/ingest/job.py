@@ -5,18 +5,21 @@ and revision. So a crash, a retried task or a full pass copies nothing twice. Wh
 gained a column, the next pass is a full one, and fills it.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from infra.store import cursor
+from infra.store.cursor import Window
+from infra.store.swipes import open_swipe_store
 from spark_jobs.core.job import Job
 from spark_jobs.core.lake import Lake, Table
 from spark_jobs.core.session import kept
-from spark_jobs.ingest import copying
+from spark_jobs.ingest import reading
 from spark_jobs.ingest.sources import SOURCES, Source
 from spark_jobs.tables import SWIPES
 
@@ -30,33 +33,41 @@ def run(job: Job) -> None:
 
 
 def _ingest_swipes(job: Job) -> None:
-    computed = {
-        "day": "(p.swiped_at AT TIME ZONE 'UTC')::date",
-        "batch": "0",
-        "client_time": "nullif(p.client_time, 0)",
-    }
     # The day is part of the key, since a pruned pass can be made again as revision 1.
-    key = ("swiper", "target", "revision", "day")
-    with _changes(job, Source("swipes", SWIPES, key, computed)) as swipes:
-        if swipes is not None:
-            job.lake.fill_new_columns(SWIPES, swipes, _same(*key))
-            version = job.lake.version(SWIPES)
-            batch = F.lit(0 if version is None else version + 1).cast("bigint")
+    same = _same("swiper", "target", "revision", "day")
+    with (
+        open_swipe_store(job.settings) as store,
+        _window(job, (SWIPES,), store.open_window, store.advance) as window,
+        kept(reading.swipes(job, window, store.parts)) as rows,
+    ):
+        extent = rows.agg(F.count("*"), F.min("day"), F.max("day"))
+        job.counts[SWIPES.name], first, last = extent.collect()[0]
+        if first is not None:
+            job.lake.fill_new_columns(SWIPES, _as_next_batch(job, rows), same)
             # Naming the range lets Delta skip the files of other days.
-            first, last = swipes.agg(F.min("day"), F.max("day")).collect()[0]
-            on = f"{_same(*key)} AND old.day BETWEEN '{first}' AND '{last}'"
-            _upsert(job, SWIPES, swipes.withColumn("batch", batch), on, update=False)
+            on = f"{same} AND old.day BETWEEN '{first}' AND '{last}'"
+            _upsert(job, SWIPES, _as_next_batch(job, rows), on, update=False)
+
+
+def _as_next_batch(job: Job, swipes: DataFrame) -> DataFrame:
+    version = job.lake.version(SWIPES)
+    return swipes.withColumn("batch", F.lit(0 if version is None else version + 1).cast("bigint"))
 
 
 def _ingest(job: Job, source: Source) -> None:
-    with _changes(job, source) as rows:
-        if rows is None:
+    cursors = partial(cursor.open_window, job.db), partial(cursor.advance, job.db)
+    with _window(job, source.tables, *cursors) as window:
+        query = f"{window.rows_of(source.postgres)} p WHERE {source.where}"
+        job.counts[source.table.name] = 0
+        if not job.db.execute(f"SELECT FROM {query} LIMIT 1").rowcount:
             return
-        for table in source.tables:  # in a history, today's value stands in for the time before
-            job.lake.fill_new_columns(table, rows, _same(*source.key))
-        if source.history:
-            _upsert(job, source.history, rows, _same(*source.key, "revision"), update=False)
-        _upsert(job, source.table, rows, _same(*source.key), update=True)
+        with kept(reading.table(job, source.table, source.computed, query)) as rows:
+            job.counts[source.table.name] = rows.count()
+            for table in source.tables:  # in a history, today's value stands in for earlier ones
+                job.lake.fill_new_columns(table, rows, _same(*source.key))
+            if source.history:
+                _upsert(job, source.history, rows, _same(*source.key, "revision"), update=False)
+            _upsert(job, source.table, rows, _same(*source.key), update=True)
 
 
 def cursor_name(lake: Lake, table: Table) -> str:
@@ -76,26 +87,21 @@ def _upsert(job: Job, table: Table, rows: DataFrame, on: str, *, update: bool) -
 
 
 @contextmanager
-def _changes(job: Job, source: Source) -> Iterator[DataFrame | None]:
-    """The rows that the lake lacks, or None if there are none.
+def _window(
+    job: Job,
+    tables: tuple[Table, ...],
+    open_window: Callable[[str], Window],
+    advance: Callable[[Window], None],
+) -> Iterator[Window]:
+    """What these tables lack. When the block ends, their cursor moves on.
 
-    The cursor belongs to one Delta table, so a lake that was lost or moved is filled anew.
+    It belongs to the first Delta table, so a lake that was lost or moved is filled anew.
     """
-    table = source.table
-    is_new = job.lake.version(table) is None
-    window = cursor.open_window(job.db, cursor_name(job.lake, table))
-    needs_all = any(map(job.lake.new_columns, source.tables))
-    changed = (replace(window, since=None) if needs_all else window).rows_of(source.postgres)
-    query = f"{changed} p WHERE {source.where}"
-    job.counts[table.name] = 0
-    if job.db.execute(f"SELECT FROM {query} LIMIT 1").rowcount:
-        with kept(copying.read(job, table, source.computed, query)) as rows:
-            job.counts[table.name] = rows.count()
-            yield rows
-    else:
-        yield None
+    lake, table = job.lake, tables[0]
+    is_new = lake.version(table) is None
+    window = open_window(cursor_name(lake, table))
+    yield replace(window, since=None) if any(map(lake.new_columns, tables)) else window
     if not is_new:
-        cursor.advance(job.db, window)
-    elif job.lake.version(table) is not None:  # only now does the table have an identity
-        named = cursor.open_window(job.db, cursor_name(job.lake, table))
-        cursor.advance(job.db, replace(named, until=window.until))
+        advance(window)
+    elif lake.version(table) is not None:  # only now does the table have an identity
+        advance(replace(open_window(cursor_name(lake, table)), until=window.until))

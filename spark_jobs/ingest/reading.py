@@ -1,4 +1,4 @@
-"""Reading a Postgres query as a DataFrame."""
+"""Changed rows as DataFrames. Executors read them, so none passes through the driver."""
 
 import io
 from collections.abc import Iterable, Iterator, Mapping
@@ -12,9 +12,13 @@ from pyspark.sql.pandas.types import to_arrow_schema
 from pyspark.sql.types import BinaryType, StringType, StructType
 
 from infra.settings import Settings
+from infra.store.cursor import Window
 from infra.store.postgres import connect
+from infra.store.swipes import open_swipe_store
+from infra.store.swipes.interface import CHANGE_COLUMNS
 from spark_jobs.core.job import Job
 from spark_jobs.core.lake import Table
+from spark_jobs.tables import SWIPES
 
 CHUNK_BYTES = 16 * 2**20
 AS_POSTGRES_WRITES = {
@@ -26,7 +30,25 @@ AS_POSTGRES_WRITES = {
 }
 
 
-def read(job: Job, table: Table, computed: Mapping[str, str], source: str) -> DataFrame:
+def swipes(job: Job, window: Window, parts: int) -> DataFrame:
+    """The store's changes, with their `day`. Its parts are read at once, as far as cores allow."""
+    tasks = min(parts, job.spark.sparkContext.defaultParallelism)
+    wire = StructType([SWIPES.schema[name] for name in CHANGE_COLUMNS])
+    read = partial(_changed_swipes, job.settings, window)
+    rows = job.spark.range(parts, numPartitions=tasks).mapInArrow(read, wire)
+    return rows.withColumn("day", F.to_date("swiped_at"))
+
+
+def _changed_swipes(
+    settings: Settings, window: Window, parts: Iterable[pa.RecordBatch]
+) -> Iterator[pa.RecordBatch]:
+    with open_swipe_store(settings) as store:
+        for batch in parts:
+            for part in batch["id"].to_pylist():
+                yield from store.changes(window, part)
+
+
+def table(job: Job, table: Table, computed: Mapping[str, str], source: str) -> DataFrame:
     """Stream the rows through COPY in an executor. Binary columns travel as hex."""
     binary = [field.name for field in table.schema if field.dataType == BinaryType()]
     wire, selected = StructType(), []
