@@ -9,7 +9,7 @@ from features.people import People, per_person
 from features.ragged import Array, Ragged
 from features.vocabulary import DAY
 
-RANK = 8  # dimensions of taste and style
+RANK = 16  # dimensions of taste and style
 LATELY_DAYS = 7  # the half-life of `shown_lately`
 
 

@@ -1,10 +1,9 @@
 """Behaviour, brought forward a day at a time.
 
-A like rate says little until you know whom the person was shown, and to whom. So beside the
-counters, each day's swipes are set against what the ratings expected that morning, and both
-people's ratings take a Bayesian step toward the surprise, as in the Glicko system for chess.
-The same step learns a low-rank taste and style. A day enters only as sums per person, so its
-swipes can come in any order and in batches of any size.
+A day's swipes move each person's counters, ratings and vectors. Early swipes were read through
+vectors that knew little, so now and then the vectors are fitted again on the past swipes too.
+In every step a person's new record depends only on their own swipes, and on the records that
+the people in those had before it. So a step can be split among machines, with the same result.
 """
 
 import numpy as np
@@ -12,15 +11,16 @@ import numpy as np
 from features.behaviour import RANK, STATE, shown_lately
 from features.hashing import mix, uniform
 from features.ragged import Array
+from models.learning import ratings, taste
+from models.learning.schedule import Step, steps_of
+from models.learning.taste import CANDIDATE, VIEWER, Belief, Side
 
-RATING_PRECISION = 0.7  # of the prior: people differ by about 1.2 in log-odds
-TASTE_PRECISION = 5.0
-DRIFT = 0.001  # variance that a rating gains with each day that it is used, since people change
-LONGEST = 3.0  # of a taste or style
-FIRST_STYLE = 0.1  # the spread of the random style that breaks the symmetry at the start
+DRIFT = 0.001  # variance that a belief gains with each day that it is used, since people change
+FIRST_STYLE = 0.02  # the spread of the random style that breaks the symmetry
+DAY_STEPS = 2  # of the solver
+REFIT_STEPS = 3
 
-# The rows of a day's sums.
-SWIPES, LIKES, EXPECTED, INFORMATION, TASTE_INFORMATION, TASTE_PULL = range(6)
+SWIPE = np.dtype([("swiper", "i4"), ("target", "i4"), ("day", "i4"), ("liked", "?")])
 
 
 class Ledger:
@@ -29,97 +29,95 @@ class Ledger:
     def __init__(self, ids: Array, states: Array | None = None) -> None:
         self.ids = ids
         self.states = np.zeros(len(ids), STATE) if states is None else states.copy()
-        self._given, self._received = np.zeros((2, TASTE_PULL + RANK, len(ids)))
+        self.swipes = np.empty(0, SWIPE)  # in order of day
+        self._open: list[tuple[Array, Array, Array]] = []
         unseen = self.states["swipes_received"] == 0
         self.states["style"][unseen] = _first_styles(ids[unseen])
 
     def add(self, swipers: Array, targets: Array, liked: Array) -> None:
         """Note some of the open day's swipes, by row. `states` stays as it was that morning."""
-        viewers, candidates = self.states.take(swipers), self.states.take(targets)
-        taste, style = viewers["taste"], candidates["style"]
-        log_odds = viewers["eagerness"] + candidates["appeal"] + np.einsum("ik,ik->i", taste, style)
-        _tally(self._given, swipers, liked, log_odds, candidates["appeal_evidence"], style)
-        _tally(self._received, targets, liked, log_odds, viewers["eagerness_evidence"], taste)
-
-    def active(self) -> Array:
-        """The rows of those who swiped, or were swiped, on the open day."""
-        return np.flatnonzero(self._given[SWIPES] + self._received[SWIPES])
+        self._open.append((swipers, targets, liked))
 
     def close(self, day: int) -> None:
         """Fold the open day into `states`. `day` counts from 1970."""
-        rows = np.flatnonzero(self._given[SWIPES])
-        states, sums = self.states[rows], self._given[:, rows]
-        states["swipes_given"] += sums[SWIPES]
-        states["likes_given"] += sums[LIKES]
-        states["last_swipe_day"] = day
-        _learn(states, sums, "eagerness", "taste")
-        self.states[rows], self._given[:, rows] = states, 0
+        before = len(self.swipes)
+        swipers, targets, liked = map(np.concatenate, zip(*self._open, strict=True))
+        self.remember(swipers, targets, np.full(len(liked), day), liked)
+        self._open.clear()
+        for step in steps_of(day, before, len(liked)):
+            self.take(step)
 
-        rows = np.flatnonzero(self._received[SWIPES])
-        states, sums = self.states[rows], self._received[:, rows]
-        states["swipes_received"] += sums[SWIPES]
-        states["likes_received"] += sums[LIKES]
-        states["shown_lately"] = shown_lately(states, day) + sums[SWIPES]
+    def remember(self, swipers: Array, targets: Array, days: Array, liked: Array) -> None:
+        """Swipes of later days than those held. The order in which they come makes no odds."""
+        new = np.empty(len(liked), SWIPE)
+        new["swiper"], new["target"], new["day"], new["liked"] = swipers, targets, days, liked
+        pairs = swipers.astype(np.int64) * len(self.ids) + targets
+        self.swipes = np.concatenate([self.swipes, new[np.lexsort([pairs, days])]])
+
+    def take(self, step: Step) -> Array:
+        """Learn from the swipes held. Returns the rows that changed."""
+        first, last = np.searchsorted(self.swipes["day"], [step.first_day, step.day + 1])
+        swipes = self.swipes[first:last]
+        if not len(swipes):
+            return np.empty(0, int)
+        rows, (swipers, targets) = _renumbered(np.stack([swipes["swiper"], swipes["target"]]))
+        before, liked = self.states[rows], swipes["liked"].astype(np.float32)
+        for side in [step.refits] if step.refits else [VIEWER, CANDIDATE]:
+            own, other = (swipers, targets) if side == VIEWER else (targets, swipers)
+            people, own = _renumbered(own)
+            states, others = self.states[rows[people]], Belief.of(before, side.other)
+            if step.refits:
+                _refit(states, self.ids[rows[people]], side, others, (own, other, liked))
+            else:
+                _count(states, side, step.day, np.bincount(own), np.bincount(own, liked))
+                _update(states, side, others, (own, other, liked))
+            self.states[rows[people]] = states
+        return rows[people] if step.refits else rows
+
+
+def _count(states: Array, side: Side, day: int, swipes: Array, likes: Array) -> None:
+    if side == VIEWER:
+        states["swipes_given"] += swipes
+        states["likes_given"] += likes
+        states["last_swipe_day"] = day
+    else:
+        states["swipes_received"] += swipes
+        states["likes_received"] += likes
+        states["shown_lately"] = shown_lately(states, day) + swipes
         states["last_shown_day"] = day
-        _learn(states, sums, "appeal", "style")
-        self.states[rows], self._received[:, rows] = states, 0
+
+
+def _update(states: Array, side: Side, others: Belief, meetings: taste.Meetings) -> None:
+    """Add one day's swipes to what was believed that morning."""
+    own, other, liked = meetings
+    morning = Belief.of(states, side)
+    prior = Belief(morning.mean, 1 / (1 / morning.precision + np.float32(DRIFT)))
+    taste.solve(prior, prior.mean, others, meetings, DAY_STEPS).store_vector(states, side)
+
+    mine, theirs = prior.mean.take(own, axis=0), others.mean.take(other, axis=0)
+    log_odds = mine[:, 0] + theirs[:, 0] + np.einsum("ik,ik->i", mine[:, 1:], theirs[:, 1:])
+    sure = prior.precision[:, 0]
+    change, information = ratings.step(sure, own, liked, log_odds, others.precision[other, 0])
+    prior.mean[:, 0] += change
+    prior.precision[:, 0] += information
+    prior.store_rating(states, side)
+
+
+def _refit(states: Array, ids: Array, side: Side, others: Belief, meetings: taste.Meetings) -> None:
+    """Fit the vectors anew. The ratings stay, since they follow how people change."""
+    prior = Belief.of(np.zeros_like(states), side)
+    if side == CANDIDATE:  # or a direction that the swipes do not show yet could never return
+        prior.mean[:, 1:] = _first_styles(ids)
+    start = Belief.of(states, side).mean
+    taste.solve(prior, start, others, meetings, REFIT_STEPS).store_vector(states, side)
+
+
+def _renumbered(rows: Array) -> tuple[Array, Array]:
+    """The distinct rows, and each one's place among them. It is `np.unique` with no sort."""
+    is_present = np.bincount(rows.ravel()) > 0
+    return np.flatnonzero(is_present), (np.cumsum(is_present, dtype=np.int32) - 1)[rows]
 
 
 def _first_styles(ids: Array) -> Array:
     draws = uniform(mix(ids)[:, None] + np.arange(RANK, dtype=np.uint64))
     return (draws - 0.5) * 12**0.5 * FIRST_STYLE
-
-
-def _tally(
-    sums: Array, rows: Array, liked: Array, log_odds: Array, evidence: Array, vectors: Array
-) -> None:
-    """Add one side of some swipes. `evidence` and `vectors` are the other person's."""
-    # Doubt about the other person flattens the curve, and so what a swipe can tell.
-    slope = 1 / np.sqrt(1 + np.float32(np.pi / 8) / (RATING_PRECISION + evidence))
-    expected = _sigmoid(slope * log_odds)
-    information = slope**2 * expected * (1 - expected)
-    spread = np.einsum("ik,ik->i", vectors, vectors)
-    pulls = slope * (liked - expected) * vectors.T
-    terms = (np.ones(len(rows)), liked, expected, information, information * spread, *pulls)
-    for total, term in zip(sums, terms, strict=True):
-        np.add.at(total, rows, term.astype(float))
-
-
-def _learn(states: Array, sums: Array, rating: str, vector: str) -> None:
-    precision = _drifted(RATING_PRECISION + states[f"{rating}_evidence"])
-    step, information = _rating_step(sums, precision)
-    states[rating] += step
-    states[f"{rating}_evidence"] = precision + information - RATING_PRECISION
-
-    # The day's information is spread over RANK directions. The step allows for all of it lying
-    # in one, and for the other side moving too; otherwise heavy swipers make it diverge.
-    precision = _drifted(TASTE_PRECISION + states[f"{vector}_evidence"])
-    moved = states[vector] + (sums[TASTE_PULL:] / (precision + 2 * sums[TASTE_INFORMATION])).T
-    states[vector] = moved / np.maximum(np.linalg.norm(moved, axis=1, keepdims=True) / LONGEST, 1)
-    states[f"{vector}_evidence"] = precision + sums[TASTE_INFORMATION] / RANK - TASTE_PRECISION
-
-
-def _rating_step(sums: Array, precision: Array) -> tuple[Array, Array]:
-    """The most probable change in a rating, and the precision that the day adds.
-
-    The day is taken as one binomial draw. A single Newton step would fall far short for a
-    newcomer who passes on two hundred cards.
-    """
-    swipes, likes = sums[SWIPES], sums[LIKES]
-    rate = (sums[EXPECTED] / swipes).clip(1e-6, 1 - 1e-6)
-    slope = np.sqrt(sums[INFORMATION] / (swipes * rate * (1 - rate)))
-    start, step = np.log(rate / (1 - rate)), np.zeros(len(rate))
-    for _ in range(8):
-        rate = _sigmoid(start + slope * step)
-        information = slope**2 * swipes * rate * (1 - rate)
-        pull = slope * (likes - swipes * rate) - precision * step
-        step += (pull / (information + precision)).clip(-1, 1)
-    return step, information
-
-
-def _drifted(precision: Array) -> Array:
-    return 1 / (1 / precision + DRIFT)
-
-
-def _sigmoid(log_odds: Array) -> Array:
-    return 0.5 + 0.5 * np.tanh(0.5 * log_odds)

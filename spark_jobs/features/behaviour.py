@@ -13,8 +13,11 @@ from features.behaviour import BARE_RANK, RANK
 from spark_jobs.core.job import Job
 from spark_jobs.core.publish import publish
 from spark_jobs.core.session import kept
-from spark_jobs.features.replay import replay
+from spark_jobs.features import replay
+from spark_jobs.features.replay import last_evening, preferring
 from spark_jobs.tables import BEHAVIOUR, BEHAVIOUR_DAYS, SWIPES
+
+EPOCH = date(1970, 1, 1)
 
 
 def update(job: Job) -> None:
@@ -28,7 +31,7 @@ def update(job: Job) -> None:
         _replay_from(job, None, swipes, lake.empty(BEHAVIOUR))
         return
     if lake.metadata(BEHAVIOUR) != last:  # a run died between the two, or the table was lost
-        _store(job, _last_evening(lake.read(BEHAVIOUR_DAYS)), everyone=True)
+        _store(job, last_evening(lake.read(BEHAVIOUR_DAYS)), everyone=True)
     if first := _first_stale_day(job, swipes, last["batch"]):
         _replay_from(job, first, swipes, _morning_of(job, first))
 
@@ -41,11 +44,14 @@ def _replay_from(job: Job, first: date | None, swipes: DataFrame, before: DataFr
         "rank": RANK,
         "replaces": lake.version(BEHAVIOUR_DAYS),  # so that a backfill's metadata is new too
     }
+    by_day = replay.swipes_by_day(swipes)
+    first_day = (first - EPOCH).days if first else min(by_day, default=0)
+    rounds = replay.plan((step for step in replay.steps(by_day) if step.day >= first_day), by_day)
     with kept(before):
-        days = replay(swipes.where(since or "true"), before)
+        days = replay.replay(swipes, before, rounds) if rounds else lake.empty(BEHAVIOUR_DAYS)
         lake.overwrite(BEHAVIOUR_DAYS, days, where=since, metadata=metadata)
-        evenings = _last_evening(lake.read(BEHAVIOUR_DAYS).where(since or "true"))
-        _store(job, _preferring(evenings, before), everyone=not first or bool(job.days))
+        evenings = last_evening(lake.read(BEHAVIOUR_DAYS).where(since or "true"))
+        _store(job, preferring(evenings, before), everyone=not first or bool(job.days))
     job.counts["behaviour_from"] = str(first or "the start")
 
 
@@ -72,16 +78,7 @@ def _morning_of(job: Job, day: date) -> DataFrame:
     """Everyone's behaviour before the swipes of `day`."""
     days = job.lake.read(BEHAVIOUR_DAYS)
     if job.days:  # a backfill trusts nothing of the days that it replaces, so it reads the rest
-        return _last_evening(days.where(F.col("day") < day))
+        return last_evening(days.where(F.col("day") < day))
     since = days.where(F.col("day") >= day).groupBy("id")
     mornings = since.agg(F.min_by("morning", "day").alias("behaviour"))
-    return _preferring(mornings, job.lake.read(BEHAVIOUR))
-
-
-def _last_evening(days: DataFrame) -> DataFrame:
-    return days.groupBy("id").agg(F.max_by("evening", "day").alias("behaviour"))
-
-
-def _preferring(these: DataFrame, others: DataFrame) -> DataFrame:
-    both = these.join(others.withColumnRenamed("behaviour", "other"), "id", "full")
-    return both.select("id", F.coalesce("behaviour", "other").alias("behaviour"))
+    return preferring(mornings, job.lake.read(BEHAVIOUR))

@@ -1,82 +1,147 @@
-"""Replaying swipes, day by day, into each person's behaviour.
+"""Replaying swipes into each person's behaviour, in rounds.
 
-Spark selects, folds and sorts the swipes, and one task streams them through the ledger,
-holding only the people who take part.
+A round is one Spark stage. It deals people into parts, and gives each part its people's swipes
+and the records of everyone in those. Every step needs the results of the one before, so a round
+of several parts holds one step. Steps that are too small to split share a round of one part.
 """
 
-from collections.abc import Iterable, Iterator
-from itertools import groupby, pairwise
-from operator import itemgetter
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import partial, reduce
+from itertools import groupby
 
 import numpy as np
 import pyarrow as pa
-from pyspark.sql import DataFrame
+from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
 from features import behaviour
 from features.vocabulary import Decision
 from models.learning.ledger import Ledger
+from models.learning.schedule import Step, steps_of
 from spark_jobs.core.arrow import to_binary, to_ragged
 from spark_jobs.features.seen import standing
 from spark_jobs.tables import BEHAVIOUR_DAYS
 
-_STARTING = -(2**31)  # in place of a day, for the rows that carry starting states
+SWIPES_PER_PART = 1_000_000  # which bounds a task's memory
+SIDES = ("swiper", "target")
 _BATCH = 100_000  # people
 
 
-def decisions(swipes: DataFrame) -> DataFrame:
+@dataclass(frozen=True)
+class Round:
+    steps: tuple[Step, ...]
+    parts: int
+
+
+def decisions(swipes: DataFrame, *carrying: str) -> DataFrame:
     """The likes and passes in the log of revisions, but for those undone on the same day."""
     decision = F.col("decision")
-    decided = standing(swipes, "day").where(decision != Decision.UNDONE.value)
+    decided = standing(swipes, "day", carrying=carrying).where(decision != Decision.UNDONE.value)
     liked = (decision >= Decision.LIKE.value).alias("liked")
-    return decided.select("swiper", "target", "day", "swiped_at", liked)
+    return decided.select(*SIDES, "day", "swiped_at", liked, *carrying)
 
 
-def replay(swipes: DataFrame, before: DataFrame) -> DataFrame:
-    """Rows of `BEHAVIOUR_DAYS` for the days of `swipes`, from the behaviour `before` them."""
-    people = swipes.select(F.explode(F.array("swiper", "target")).alias("id")).distinct()
-    starts = people.join(before, "id", "left").withColumn("day", F.lit(_STARTING))
-    steps = decisions(swipes).select("swiper", "target", "liked", F.unix_date("day").alias("day"))
-    stream = starts.unionByName(steps, allowMissingColumns=True)
-    return (
-        stream.repartition(1).sortWithinPartitions("day").mapInArrow(_replay, BEHAVIOUR_DAYS.schema)
+def swipes_by_day(swipes: DataFrame) -> dict[int, int]:
+    """Days count from 1970. An undo counts as well, which spares a shuffle."""
+    return dict(swipes.groupBy(F.unix_date("day")).count().collect())
+
+
+def steps(swipes_by_day: Mapping[int, int]) -> Iterator[Step]:
+    before = 0
+    for day, swipes in sorted(swipes_by_day.items()):
+        yield from steps_of(day, before, swipes)
+        before += swipes
+
+
+def plan(wanted: Iterable[Step], swipes_by_day: Mapping[int, int]) -> list[Round]:
+    days, swipes = np.array(list(swipes_by_day.items())).reshape(-1, 2).T
+
+    def parts(some: tuple[Step, ...]) -> int:
+        read = (min(step.first_day for step in some) <= days) & (days <= some[-1].day)
+        return int(-(-swipes[read].sum() // SWIPES_PER_PART))
+
+    rounds: list[Round] = []
+    for step in wanted:
+        if rounds and parts(together := (*rounds[-1].steps, step)) == 1:
+            rounds[-1] = Round(together, 1)
+        else:
+            rounds.append(Round((step,), parts((step,))))
+    return rounds
+
+
+def replay(swipes: DataFrame, before: DataFrame, rounds: list[Round]) -> DataFrame:
+    """Rows of `BEHAVIOUR_DAYS` for the days of `rounds`, from the behaviour `before` them."""
+    read = decisions(swipes.where(_is_read(step for each in rounds for step in each.steps)))
+    read = read.drop("swiped_at")
+    if len(rounds) == 1:
+        return _run(rounds[0], read, before)
+    # Checkpoints, or each round's plan would hold those of all the rounds before it.
+    read, states, results = read.localCheckpoint(), before, []
+    for number, each in enumerate(rounds):
+        days = _run(each, read.where(_is_read(each.steps)), states).localCheckpoint()
+        states = preferring(last_evening(days), states).localCheckpoint(eager=False)
+        results.append(days.withColumn("round", F.lit(number)))
+    by_day = reduce(DataFrame.union, results).groupBy("id", "day")
+    return by_day.agg(
+        F.min_by("morning", "round").alias("morning"), F.max_by("evening", "round").alias("evening")
     )
 
 
-def _replay(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-    for day, run in groupby(_cut_by_day(batches), key=itemgetter(0)):
-        parts = (part for _, part in run)
-        if day == _STARTING:
-            people = pa.Table.from_batches(parts).select(["id", "behaviour"]).sort_by("id")
-            states = behaviour.decode(to_ragged(people["behaviour"], "<f4"))
-            ledger = Ledger(people["id"].to_numpy(), states)
-        else:
-            for part in parts:
-                swipers, targets = (
-                    ledger.ids.searchsorted(part[side]) for side in ("swiper", "target")
-                )
-                ledger.add(swipers, targets, np.asarray(part["liked"]))
-            yield from _close(ledger, day)
+def last_evening(days: DataFrame) -> DataFrame:
+    return days.groupBy("id").agg(F.max_by("evening", "day").alias("behaviour"))
 
 
-def _cut_by_day(batches: Iterable[pa.RecordBatch]) -> Iterator[tuple[int, pa.RecordBatch]]:
-    for batch in batches:
-        days, starts = np.unique(batch["day"], return_index=True)
-        for day, (start, end) in zip(days, pairwise([*starts, len(batch)]), strict=True):
-            yield int(day), batch.slice(start, end - start)
+def preferring(these: DataFrame, others: DataFrame) -> DataFrame:
+    both = these.join(others.withColumnRenamed("behaviour", "other"), "id", "full")
+    return both.select("id", F.coalesce("behaviour", "other").alias("behaviour"))
 
 
-def _close(ledger: Ledger, day: int) -> Iterator[pa.RecordBatch]:
-    rows = ledger.active()
-    morning = ledger.states[rows]
-    ledger.close(day)
-    for start in range(0, len(rows), _BATCH):
-        some = rows[start : start + _BATCH]
-        columns: dict[str, Any] = {
-            "id": ledger.ids[some],
-            "day": np.full(len(some), day, "datetime64[D]"),
-            "morning": to_binary(behaviour.encode(morning[start : start + _BATCH])),
-            "evening": to_binary(behaviour.encode(ledger.states[some])),
-        }
-        yield pa.record_batch(columns)
+def _is_read(some: Iterable[Step]) -> Column:
+    days = [day for step in some for day in (step.first_day, step.day)]
+    first, last = (F.date_from_unix_date(F.lit(day)) for day in (min(days), max(days)))
+    return F.col("day").between(first, last)
+
+
+def _run(round: Round, swipes: DataFrame, states: DataFrame) -> DataFrame:
+    refitted = round.steps[0].refits if round.parts > 1 else None
+    learners = [refitted.person] if refitted else SIDES
+    homes = F.array_distinct(F.array(*(F.pmod(side, F.lit(round.parts)) for side in learners)))
+    dealt = swipes.withColumn("part", F.explode(homes)).withColumn("day", F.unix_date("day"))
+    needed = dealt.select("part", F.explode(F.array(*SIDES)).alias("id")).distinct()
+    rows = dealt.unionByName(needed.join(states, "id", "inner"), allowMissingColumns=True)
+    parts = rows.repartitionById(round.parts, F.col("part").cast("int"))
+    return parts.mapInArrow(partial(_learn, round), BEHAVIOUR_DAYS.schema)
+
+
+def _learn(round: Round, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    if not (received := list(batches)):
+        return
+    rows = pa.Table.from_batches(received)
+    ledger = _ledger(rows.filter(rows["id"].is_null()), rows.filter(rows["id"].is_valid()))
+    is_own = ledger.ids % round.parts == rows["part"][0].as_py()
+    mornings = ledger.states.copy()
+    for day, own_steps in groupby(round.steps, key=lambda step: step.day):
+        changed = np.unique(np.concatenate([ledger.take(step) for step in own_steps]))
+        changed = changed[is_own[changed]]
+        for start in range(0, len(changed), _BATCH):
+            some = changed[start : start + _BATCH]
+            yield pa.record_batch(
+                {
+                    "id": ledger.ids[some],
+                    "day": np.full(len(some), day, "datetime64[D]"),
+                    "morning": to_binary(behaviour.encode(mornings[some])),
+                    "evening": to_binary(behaviour.encode(ledger.states[some])),
+                }
+            )
+        mornings[changed] = ledger.states[changed]
+
+
+def _ledger(swipes: pa.Table, records: pa.Table) -> Ledger:
+    ids, rows = np.unique([swipes[side].to_numpy() for side in SIDES], return_inverse=True)
+    states = np.zeros(len(ids), behaviour.STATE)
+    known = ids.searchsorted(records["id"].to_numpy())
+    states[known] = behaviour.decode(to_ragged(records["behaviour"], "<f4"))
+    ledger = Ledger(ids, states)
+    ledger.remember(rows[0], rows[1], swipes["day"].to_numpy(), swipes["liked"].to_numpy())
+    return ledger

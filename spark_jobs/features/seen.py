@@ -35,10 +35,10 @@ def update(job: Job) -> None:
     lake.overwrite(SEEN, seen, metadata=read_up_to)
 
 
-def standing(swipes: DataFrame, *within: str) -> DataFrame:
+def standing(swipes: DataFrame, *within: str, carrying: tuple[str, ...] = ()) -> DataFrame:
     """One row per (swiper, target, *within): its last revision, which may be an undo."""
     key = "swiper", "target", *within
-    last = F.max(F.struct("revision", "decision", "swiped_at")).alias("last")
+    last = F.max(F.struct("revision", "decision", "swiped_at", *carrying)).alias("last")
     return swipes.groupBy(*key).agg(last).select(*key, "last.*")
 
 

@@ -42,7 +42,6 @@ def test_an_open_day_changes_no_state():
     morning = ledger.states.copy()
     note(ledger, [(0, 1, True), (2, 1, False)])
     assert (ledger.states == morning).all()
-    assert ledger.active().tolist() == [0, 1, 2]
 
 
 def test_a_like_from_someone_choosy_counts_for_more():
@@ -66,3 +65,21 @@ def test_hidden_tastes_are_found_and_heavy_swiping_does_not_unsettle_them(a_day,
         ledger.close(day)
     learned = ledger.states["taste"] @ ledger.states["style"].T
     assert np.corrcoef(truth.ravel(), learned.ravel())[0, 1] > 0.7
+
+
+def test_taste_is_not_invented_where_there_is_none():
+    random, ledger = np.random.default_rng(0), Ledger(np.arange(300))
+    for day in range(5):
+        ledger.add(*random.integers(300, size=(2, 6000)), random.random(6000) < 0.3)
+        ledger.close(day)
+    assert (ledger.states["taste"] @ ledger.states["style"].T).std() < 0.1
+
+
+def test_swipes_that_all_fall_on_one_day_teach_taste_too():
+    random, ledger = np.random.default_rng(0), Ledger(np.arange(200))
+    taste, style = random.normal(0, 0.9, (2, 200, 3))
+    truth, pairs = taste @ style.T, random.integers(200, size=(2, 25_000))
+    ledger.add(*pairs, truth[*pairs] > random.logistic(size=25_000))
+    ledger.close(1)
+    learned = ledger.states["taste"] @ ledger.states["style"].T
+    assert np.corrcoef(truth.ravel(), learned.ravel())[0, 1] > 0.75
