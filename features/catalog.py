@@ -5,15 +5,16 @@ feature runs billions of times: keep it in float32, with its per-person work und
 NaN means unknown. A stored model asks for features by name, so never change what a name means.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 
 from features import eligibility, interests
 from features.behaviour import state, style, taste
 from features.people import People, mutual, per_person
+from features.plugins import Plugin
 from features.ragged import Array
 from features.vocabulary import DAY, Gender
 
@@ -41,17 +42,38 @@ def feature(kind: Kind, trend: int = 0) -> Callable[[Compute], Compute]:
     """Declare a feature under its function's name."""
 
     def declare(compute: Compute) -> Compute:
-        FEATURES[compute.__name__] = Feature(kind, compute, trend)
+        name = compute.__name__
+        if name in FEATURES:
+            owner = FEATURES[name].compute.__module__
+            raise ValueError(f"{owner} already declares a feature named {name}")
+        FEATURES[name] = Feature(kind, compute, trend)
         return compute
 
+    if kind not in get_args(Kind) or trend not in (-1, 0, 1):
+        raise ValueError("a feature's kind is viewer, candidate or pair, and its trend -1, 0 or 1")
     return declare
+
+
+class MissingFeatureError(ValueError):
+    """Neither the catalog nor a plugin declares it."""
+
+
+def get(name: str) -> Feature:
+    if name not in FEATURES:
+        raise MissingFeatureError(f"the catalog and the plugins have no feature {name}")
+    return FEATURES[name]
+
+
+def plugins_of(names: Iterable[str]) -> set[Plugin]:
+    """The modules that another process must import to have these features."""
+    return {Plugin(FEATURES[name].compute.__module__) for name in names if name in FEATURES}
 
 
 def matrix(names: tuple[str, ...], viewers: People, candidates: People) -> Array:
     """A row per pair and a column per name."""
     columns = np.empty((len(names), len(viewers)), np.float32)
     for column, name in zip(columns, names, strict=True):
-        column[:] = FEATURES[name].values(viewers, candidates)
+        column[:] = get(name).values(viewers, candidates)
     return columns.T
 
 

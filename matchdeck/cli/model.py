@@ -3,7 +3,7 @@
 import sys
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -13,6 +13,7 @@ from matchdeck.cli.common import connected, ready_settings
 from matchdeck.cli.output import AsJson, print_json, print_table
 
 if TYPE_CHECKING:
+    from infra.settings import Settings
     from infra.store.postgres import Connection
     from models.registry import InService
     from models.scoring.model import Model
@@ -112,6 +113,36 @@ def predict(
         predictions.write(db, usable_model(db, version), pairs, encoding, sys.stdout)
 
 
+@group.command("export-training")
+def export_training(
+    file: Annotated[Path, typer.Argument(dir_okay=False, help="A Parquet file to write.")],
+) -> None:
+    """Write the swipes to train on, with every feature as it stood before each.
+
+    The newest are kept back, for `model import` to judge on.
+    """
+    if not file.parent.is_dir():
+        raise MatchdeckError(f"There is no folder {file.parent}.")
+    counts = _train(ready_settings(), export_to=file)
+    typer.echo(
+        f"Wrote {counts['exported']:,} swipes to {file}."
+        f" The newest {counts['held_out']:,} are kept back to judge models on."
+    )
+
+
+@group.command("import")
+def import_model(
+    file: Annotated[Path, typer.Argument(exists=True, dir_okay=False, help="LightGBM's text.")],
+) -> None:
+    """Register a model that was trained on `export-training`, and promote it if it wins."""
+    from models.learning import exchange
+
+    settings = ready_settings()  # which imports the plugins
+    counts = _train(settings, imported=exchange.read_model(file))
+    state = "is serving" if counts["promoted"] else "is registered, but not promoted"
+    typer.echo(f"Version {counts['version']} {state}. {counts['verdict']}")
+
+
 @group.command()
 def report(
     version: Annotated[
@@ -145,6 +176,15 @@ def usable_model(db: "Connection", version: int) -> "Model":
         raise MatchdeckError(
             f"Version {version} cannot score: {error}. Restore it, or use another version."
         ) from error
+
+
+def _train(settings: "Settings", **options: Any) -> dict[str, Any]:
+    from matchdeck.progress import progress
+    from spark_jobs.core.job import Options
+    from spark_jobs.core.runner import run_jobs
+
+    counts = run_jobs(settings, ["train"], Options(**options), lambda j: progress(f"Running {j}"))
+    return counts["train"]
 
 
 def _ended(before: "InService") -> str:

@@ -45,6 +45,8 @@ def render(db: Connection, version: registry.Version) -> str:
         state=version.state,
         trained_at=version.trained_at.astimezone(UTC),
         labels=summary.METRICS,
+        margins=summary.MARGINS,
+        by_lot=card.get("by_lot"),
         charts={
             "roc": plots.roc({own: data["roc"], rival: data["rival_roc"]}),
             "calibration": plots.calibration(data["reliability"]),

@@ -17,6 +17,9 @@ METRICS = {
     "calibration_error": "Calibration error",
 }
 
+# Where a rival's figures keep the 95% margin of its difference from the new model.
+MARGINS = {"auc": "auc_margin", "auc_per_viewer": "auc_per_viewer_margin", "log_loss": "margin"}
+
 
 @dataclass(frozen=True)
 class Comparison:

@@ -47,10 +47,37 @@ def measure(test: Array, chances: Array) -> dict[str, Any]:
     }
 
 
+def measure_simple_order(test: Array, ours: Array) -> dict[str, Any]:
+    """It is an order, and gives no chances."""
+    theirs = test["simple_order"]
+    return {**measure_order(test, theirs), **_auc_margins(test, theirs, ours)}
+
+
 def measure_rival(test: Array, theirs: Array, ours: Array) -> dict[str, Any]:
-    """With the 95% margin of the difference in log loss, which pairing the swipes keeps narrow."""
+    """With the 95% margin of each difference from ours, which pairing the swipes keeps narrow."""
     gaps = metrics.losses(test["liked"], theirs) - metrics.losses(test["liked"], ours)
-    return {**measure(test, theirs), "margin": 1.96 * float(gaps.std()) / len(gaps) ** 0.5}
+    margin = metrics.margin(gaps / len(gaps), test["viewer"])
+    return {**measure(test, theirs), "margin": margin, **_auc_margins(test, theirs, ours)}
+
+
+def measure_by_lot(test: Array, chances: Array, current: Array) -> dict[str, Any] | None:
+    """On the cards that were drawn by lot. A model chose the others, which flatters or hides it."""
+    drawn = test["by_lot"]
+    if drawn.sum() < FEWEST_IN_GROUP:
+        return None
+    return {
+        "swipes": int(drawn.sum()),
+        "metrics": measure(test[drawn], chances[drawn]),
+        "rival": measure_order(test[drawn], current[drawn]),
+    }
+
+
+def _auc_margins(test: Array, theirs: Array, ours: Array) -> dict[str, float | None]:
+    def margin(groups: Array | None) -> float | None:
+        a, b = (metrics.auc_influence(test["liked"], own, groups) for own in (theirs, ours))
+        return metrics.margin(a - b, test["viewer"])
+
+    return {"auc_margin": margin(None), "auc_per_viewer_margin": margin(test["viewer"])}
 
 
 def plots(

@@ -9,33 +9,37 @@ from features.ragged import Array
 from models.scoring.rankers import simple_order
 
 
-def layout() -> np.dtype[np.void]:
+def layout(extra: tuple[str, ...] = ()) -> np.dtype[np.void]:
+    """`extra` names features to have beside those of the catalog."""
     return np.dtype(
         [
             ("at", "<f8"),  # Unix seconds
             ("viewer", "<i8"),
             ("candidate", "<i8"),
             ("liked", "?"),
+            ("by_lot", "?"),  # the card was drawn by lot, and no model chose it
             ("simple_order", "<f4"),
             # Of the viewer, for results by group.
             ("gender", "u1"),
             ("age", "u1"),
             ("tenure_days", "<f4"),
-            ("features", [(name, "<f4") for name in catalog.FEATURES]),
+            ("features", [(name, "<f4") for name in dict.fromkeys([*catalog.FEATURES, *extra])]),
         ]
     )
 
 
-def describe(viewers: People, candidates: People, liked: Array) -> Array:
+def describe(
+    viewers: People, candidates: People, liked: Array, dtype: np.dtype[np.void] | None = None
+) -> Array:
     """An example per swipe. The people are as they were before it, and their `now` is its time."""
-    examples = np.empty(len(liked), layout())
+    examples = np.zeros(len(liked), layout() if dtype is None else dtype)
     examples["at"], examples["liked"] = viewers.now, liked
     examples["viewer"], examples["candidate"] = viewers.id, candidates.id
     examples["simple_order"] = simple_order(viewers, candidates)
     examples["gender"], examples["age"] = viewers.gender, viewers.age
     examples["tenure_days"] = catalog.tenure_days(viewers)
-    for name, feature in catalog.FEATURES.items():
-        values = feature.values(viewers, candidates)
+    for name in names(examples):
+        values = catalog.get(name).values(viewers, candidates)
         if np.isinf(values).any():
             raise ValueError(f"the feature {name} is infinite for some swipes; use NaN for unknown")
         examples["features"][name] = values

@@ -1,15 +1,16 @@
 """Fitting a calibrated model, with a capacity that follows the amount of data."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import lightgbm
 import numpy as np
 from scipy.optimize import Bounds
 
-from features.catalog import FEATURES
+from features import catalog
 from features.ragged import Array
-from models.learning import linear
+from models.learning import lightgbm_parameters, linear
 from models.learning.examples import matrix, names, split
 from models.scoring.model import Model, threads_for
 
@@ -26,27 +27,31 @@ class Recipe:
 
     rounds: int = 0
     slope: float = 1.0
+    overrides: Mapping[str, Any] = field(default_factory=dict)  # of `parameters`
 
 
-def choose(examples: Array) -> Recipe:
+def choose(examples: Array, overrides: Mapping[str, Any] | None = None) -> Recipe:
     """Learn from the earlier of examples in order, and stop and calibrate on the later."""
+    own = lightgbm_parameters.checked(overrides or {})
+    most_rounds = own.pop("num_iterations", MOST_ROUNDS)
     earlier, later = split(examples, VALIDATION_SHARE, MOST_VALIDATION)
     if not len(later):
-        return Recipe()
+        return Recipe(overrides=own)
     # A gain of less than one nat over all the later swipes is luck.
     stop = lightgbm.early_stopping(PATIENCE, min_delta=1 / len(later), verbose=False)
     start = _start(earlier)
-    booster = _boost(earlier, start, MOST_ROUNDS, valid_sets=[_data(later)], callbacks=[stop])
+    booster = _boost(earlier, start, most_rounds, own, valid_sets=[_data(later)], callbacks=[stop])
     raw = Model(booster.model_to_string(), names(later)).raw(matrix(later, names(later)))
     slope, _ = _calibration(raw, later["liked"], least_slope=0.1, most_slope=np.inf)
-    return Recipe(booster.best_iteration - start.current_iteration(), slope)
+    rounds = booster.best_iteration or booster.current_iteration()  # DART never stops early
+    return Recipe(rounds - start.current_iteration(), slope, own)
 
 
 def fit(examples: Array, recipe: Recipe) -> Model:
     """Learn from all the examples, in order, and match the like rate of the newest."""
     booster = _start(examples)
     if recipe.rounds:
-        booster = _boost(examples, booster, recipe.rounds)
+        booster = _boost(examples, booster, recipe.rounds, recipe.overrides)
     model = Model(booster.model_to_string(), names(examples))
     newest = examples[-min(round(VALIDATION_SHARE * len(examples)), MOST_VALIDATION) :]
     raw = model.raw(matrix(newest, model.features))
@@ -69,7 +74,11 @@ def _start(examples: Array) -> lightgbm.Booster:
 
 
 def _boost(
-    examples: Array, start: lightgbm.Booster, rounds: int, **options: Any
+    examples: Array,
+    start: lightgbm.Booster,
+    rounds: int,
+    overrides: Mapping[str, Any],
+    **options: Any,
 ) -> lightgbm.Booster:
     chosen = {
         **parameters(len(examples)),
@@ -78,9 +87,15 @@ def _boost(
         "deterministic": True,
         "force_row_wise": True,
         "num_threads": threads_for(len(examples)),
-        "verbose": -1,
+        "verbosity": -1,
+        **overrides,
     }
-    return lightgbm.train(chosen, _data(examples), rounds, init_model=start, **options)
+    try:
+        return lightgbm.train(chosen, _data(examples), rounds, init_model=start, **options)
+    except (lightgbm.basic.LightGBMError, TypeError, ValueError) as error:
+        if overrides:
+            raise lightgbm_parameters.refusal(str(error).strip()) from error
+        raise
 
 
 def _data(examples: Array) -> lightgbm.Dataset:
@@ -88,7 +103,7 @@ def _data(examples: Array) -> lightgbm.Dataset:
 
 
 def _trends(examples: Array) -> Array:
-    return np.array([FEATURES[name].trend for name in names(examples)])
+    return np.array([catalog.get(name).trend for name in names(examples)])
 
 
 def _calibration(

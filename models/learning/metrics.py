@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from scipy import stats
 
 from features.ragged import Array
 
@@ -12,14 +13,27 @@ BINS = 10
 
 def auc(liked: Array, scores: Array, groups: Array | None = None) -> float | None:
     """The chance that a like outscores a pass; with `groups`, a pass of the same group."""
-    group = np.zeros(len(liked), int) if groups is None else _codes(groups)
-    sizes, likes = np.bincount(group), np.bincount(group, liked)
-    if not (pairs := likes @ (sizes - likes)):
+    won, pairs = _contests(liked, scores, groups)
+    return float(won.sum() / pairs.sum()) if pairs.any() else None
+
+
+def auc_influence(liked: Array, scores: Array, groups: Array | None = None) -> Array:
+    """How far each swipe moves the AUC, for `margin` (DeLong). Groups must be its clusters."""
+    won, pairs = _contests(liked, scores, groups)
+    total = max(pairs.sum(), 1)
+    # Within a group, a like and a pass are in one cluster, which must count their pair once.
+    return (won - pairs * won.sum() / total) / total * (2 if groups is None else 1)
+
+
+def margin(influence: Array, clusters: Array) -> float | None:
+    """Half the 95% interval of a figure, from how far each swipe moves it.
+
+    One viewer's swipes are alike, so it is viewers, as clusters, that count as independent.
+    """
+    sums = np.bincount(_codes(clusters), influence)
+    if len(sums) < 2:
         return None
-    level = _codes(group * len(liked) + _codes(scores))
-    ties = np.bincount(level)
-    rank = (np.cumsum(ties) - (ties - 1) / 2)[level] - (np.cumsum(sizes) - sizes)[group]
-    return float((rank[liked].sum() - likes @ (likes + 1) / 2) / pairs)
+    return float(stats.t.ppf(0.975, len(sums) - 1) * sums.std(ddof=1) * len(sums) ** 0.5)
 
 
 def losses(liked: Array, chances: Array | float) -> Array:
@@ -70,6 +84,21 @@ def lorenz(amounts: Array) -> Array:
 
 def gini(amounts: Array) -> float:
     return float(1 - 2 * np.trapezoid(lorenz(amounts), dx=1 / CURVE_POINTS))
+
+
+def _contests(liked: Array, scores: Array, groups: Array | None) -> tuple[Array, Array]:
+    """Per swipe, of its pairs of a like and a pass: how many the like wins, and how many."""
+    group = np.zeros(len(liked), int) if groups is None else _codes(groups)
+    level = _codes(group * len(liked) + _codes(scores))
+
+    def count(kind: Array) -> tuple[Array, Array]:
+        """Those of a kind in each swipe's group: that score lower, a tie being half; and all."""
+        ties, sizes = np.bincount(level, kind), np.bincount(group, kind)
+        lower = (np.cumsum(ties) - ties / 2)[level] - (np.cumsum(sizes) - sizes)[group]
+        return lower, sizes[group]
+
+    (passes_lower, passes), (likes_lower, likes) = count(~liked), count(liked)
+    return np.where(liked, passes_lower, likes - likes_lower), np.where(liked, passes, likes)
 
 
 def _binned(values: Array, reference: Array) -> Array:

@@ -3,19 +3,16 @@
 import json
 from dataclasses import asdict, dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from features.catalog import FEATURES
+from features import catalog
+from features.catalog import MissingFeatureError as MissingFeatureError
 from features.ragged import Array
 
 if TYPE_CHECKING:
     from lightgbm import Booster
-
-
-class MissingFeatureError(ValueError):
-    """The model uses a feature that this release's catalog does not have."""
 
 
 @dataclass(frozen=True)
@@ -43,15 +40,20 @@ class Model:
         raw = self.booster.predict(rows, raw_score=True, num_threads=threads_for(len(rows)))
         return np.asarray(raw)
 
+    def __getstate__(self) -> dict[str, Any]:
+        """An executor that is sent a model imports the plugins that it needs."""
+        return {**asdict(self), "_plugins": catalog.plugins_of(self.features)}
+
     def encode(self) -> str:
         """The artifact that the registry keeps."""
         return json.dumps(asdict(self))
 
     @classmethod
     def decode(cls, artifact: str) -> "Model":
+        """Raises `MissingFeatureError` for a model that cannot score here."""
         fields = json.loads(artifact)
-        if missing := [name for name in fields["features"] if name not in FEATURES]:
-            raise MissingFeatureError(f"the catalog has no feature {', '.join(missing)}")
+        for name in fields["features"]:
+            catalog.get(name)
         return cls(**{**fields, "features": tuple(fields["features"])})
 
 

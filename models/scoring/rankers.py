@@ -47,7 +47,7 @@ class MaskRanker:
     """The mask scorer. It needs Numba, which comes with the `batch` extra."""
 
     def __init__(self, model: Model) -> None:
-        kinds = [catalog.FEATURES[name].kind for name in model.features]
+        kinds = [catalog.get(name).kind for name in model.features]
         self.tables = tabulate(model.booster.dump_model(), kinds)
         self.model = replace(model, trees="")  # so that a Spark worker never loads LightGBM
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import date, datetime
+from pathlib import Path
 from typing import Any
 
 from py4j.protocol import Py4JError
@@ -14,6 +15,7 @@ from infra.errors import MatchdeckError
 from infra.settings import Settings
 from infra.store import runs
 from infra.store.postgres import Connection, connect
+from models.scoring.model import Model
 from spark_jobs.core.lake import Commit, Lake, Table
 
 
@@ -21,6 +23,8 @@ from spark_jobs.core.lake import Commit, Lake, Table
 class Options:
     days: tuple[date, date] | None = None  # a backfill's first and last day
     force: bool = False  # load decks that fail the comparison with the last run
+    export_to: Path | None = None  # `train` writes its swipes here, and trains nothing
+    imported: Model | None = None  # `train` judges this in place of a model of its own
 
 
 @dataclass
@@ -40,9 +44,7 @@ class Job:
     def output_of(self, earlier_job: str, table: Table) -> Commit:
         """An earlier stage's last commit. This run carries on from its `as_of`."""
         commit = self.lake.last_commit(table)
-        if (
-            commit is None or not commit.metadata
-        ):  # an erasure empties the stages, and their metadata
+        if commit is None or not commit.metadata:  # an erasure empties the stages
             raise MatchdeckError(f"Run `matchdeck run {earlier_job}` first.")
         self.as_of = datetime.fromisoformat(commit.metadata["as_of"])
         return commit

@@ -1,15 +1,20 @@
 """Train a model, register it, and promote it if it beats what is serving.
 
 A model that loses, and a lake with too few swipes, are outcomes and not failures.
+For `matchdeck model`, the job instead exports its swipes, or judges an imported model.
 """
 
 import os
 from contextlib import suppress
+from pathlib import Path
 
+from features.ragged import Array
 from features.vocabulary import SIMPLE_ORDER
+from infra.errors import MatchdeckError
 from infra.store.postgres import Connection
 from models import registry
-from models.learning import training
+from models.learning import exchange, training
+from models.learning.examples import in_order
 from models.scoring.model import MissingFeatureError, Model
 from spark_jobs.core.job import Job
 from spark_jobs.train import tracking, training_set
@@ -19,16 +24,40 @@ RIVALS = 10  # the newest versions, measured on the same swipes for `model compa
 
 
 def run(job: Job) -> None:
-    settings = job.settings
-    examples = training_set.collect(job.lake, settings.training_window, settings.training_swipes)
-    job.counts.update(swipes=len(examples), promoted=False)
-    serving = registry.in_service(job.db).arms[0].version
-    rivals = _rivals(job.db, serving)
+    examples = _examples(job)
+    job.counts["swipes"] = len(examples)
     try:
-        outcome = training.train(examples, rivals, serving if serving in rivals else SIMPLE_ORDER)
+        if job.options.export_to:
+            _export(job, examples, job.options.export_to)
+        else:
+            _train(job, examples)
     except training.TooFewSwipesError as reason:
         job.counts["verdict"] = f"Too few swipes in the training window to train on: {reason}."
-        return
+        if job.options.export_to or job.options.imported:
+            raise MatchdeckError(job.counts["verdict"]) from reason
+
+
+def _examples(job: Job) -> Array:
+    settings = job.settings
+    return training_set.collect(job.lake, settings.training_window, settings.training_swipes)
+
+
+def _export(job: Job, examples: Array, file: Path) -> None:
+    """The test swipes are kept back, or a model could pass the gate by having learned them."""
+    earlier, test = training.hold_out(in_order(examples))
+    exchange.write_examples(earlier, file)
+    job.counts.update(exported=len(earlier), held_out=len(test))
+
+
+def _train(job: Job, examples: Array) -> None:
+    job.counts["promoted"] = False
+    serving = registry.in_service(job.db).arms[0].version
+    rivals = _rivals(job.db, serving)
+    against = serving if serving in rivals else SIMPLE_ORDER
+    if job.options.imported:
+        outcome = training.admit(job.options.imported, examples, rivals, against)
+    else:
+        outcome = training.train(examples, rivals, against, job.settings.lightgbm_params)
 
     card, trained = outcome.card, outcome.trained
     card["data"].update(as_of=job.as_of.isoformat(), tables=job.lake.versions_read)

@@ -1,6 +1,7 @@
 """Swipes joined with both people as they were known before each one."""
 
 from datetime import timedelta
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,10 +9,11 @@ import pyarrow as pa
 from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F
 
-from features import behaviour
+from features import behaviour, catalog
 from features.people import PROFILE_COLUMNS, People
+from features.plugins import Plugin
 from features.ragged import Array
-from features.vocabulary import DAY
+from features.vocabulary import DAY, Source
 from models.learning import examples
 from spark_jobs.core.arrow import per_batch, to_people
 from spark_jobs.core.lake import Lake
@@ -20,24 +22,25 @@ from spark_jobs.features.replay import decisions
 from spark_jobs.tables import BEHAVIOUR_DAYS, PROFILE_HISTORY, SWIPES
 
 
-def collect(lake: Lake, window: timedelta, most: int) -> Array:
+def collect(lake: Lake, window: timedelta, most: int, extra: tuple[str, ...] = ()) -> Array:
     """About `most` examples at most, from the `window` that ends on the newest swipe's day."""
-    swipes = lake.read(SWIPES)
+    swipes, layout = lake.read(SWIPES), examples.layout(extra)
     newest = swipes.agg(F.max("day")).collect()[0][0]
     if newest is None:
-        return np.empty(0, examples.layout())
+        return np.empty(0, layout)
     is_recent = F.col("day") >= newest - window
     swipes = swipes.where(is_recent)
     lot = F.pmod(F.xxhash64("swiper", "target"), F.lit(swipes.count()))
-    with kept(decisions(swipes.where(lot < most))) as sample:
+    with kept(decisions(swipes.where(lot < most), "source")) as sample:
         days = lake.read(BEHAVIOUR_DAYS).where(is_recent)
         joined = as_of_each(sample, lake.read(PROFILE_HISTORY), days)
-        parts = joined.mapInArrow(per_batch(_describe), "examples binary").collect()
-    return np.frombuffer(b"".join(part.examples for part in parts), examples.layout())
+        describe = partial(_describe, catalog.plugins_of(catalog.FEATURES), layout)
+        parts = joined.mapInArrow(per_batch(describe), "examples binary").collect()
+    return np.frombuffer(b"".join(part.examples for part in parts), layout)
 
 
 def as_of_each(swipes: DataFrame, history: DataFrame, days: DataFrame) -> DataFrame:
-    """Rows of `at` and `liked`, with `swiper` and `target` as structs of `People`'s columns."""
+    """Rows of `at`, `liked` and `by_lot`. `swiper` and `target` hold the columns of `People`."""
     people = swipes.select(F.explode(F.array("swiper", "target")).alias("id"))
     snapshots = _with_validity(history.join(people, "id", "left_semi"))
     at = F.col("swiped_at")
@@ -57,7 +60,8 @@ def as_of_each(swipes: DataFrame, history: DataFrame, days: DataFrame) -> DataFr
             .join(days, ["id", "day"], "inner")
             .select(*others, person.alias(side))
         )
-    return swipes.select("swiper", "target", "liked", at.cast("double").alias("at"))
+    by_lot = F.col("source").eqNullSafe(Source.LOT.value).alias("by_lot")
+    return swipes.select("swiper", "target", "liked", by_lot, at.cast("double").alias("at"))
 
 
 def _with_validity(history: DataFrame) -> DataFrame:
@@ -70,9 +74,12 @@ def _with_validity(history: DataFrame) -> DataFrame:
     )
 
 
-def _describe(batch: pa.RecordBatch) -> dict[str, Any]:
+def _describe(_: set[Plugin], layout: np.dtype[np.void], batch: pa.RecordBatch) -> dict[str, Any]:
+    """Being sent the plugins is what makes an executor import them."""
     at, liked = np.asarray(batch["at"]), np.asarray(batch["liked"])
-    described = examples.describe(_people(batch["swiper"], at), _people(batch["target"], at), liked)
+    viewers, candidates = _people(batch["swiper"], at), _people(batch["target"], at)
+    described = examples.describe(viewers, candidates, liked, layout)
+    described["by_lot"] = batch["by_lot"]
     return {"examples": [described.tobytes()]}
 
 

@@ -19,6 +19,20 @@ def test_auc_is_the_share_of_pairs_in_the_right_order(swipes):
     assert found == (pytest.approx(np.mean(wins)) if wins else None)
 
 
+@pytest.mark.parametrize("within_viewers", [False, True])
+def test_a_margin_holds_95_of_100_differences_between_equally_good_scores(within_viewers):
+    random, viewers, inside = np.random.default_rng(0), np.arange(600) // 10, []
+    groups = viewers if within_viewers else None
+    for _ in range(400):
+        truth = random.normal(size=600) + random.normal(size=60)[viewers]
+        liked = truth > random.logistic(size=600)
+        a, b = truth + random.normal(size=(2, 600)) + random.normal(size=(2, 60))[:, viewers]
+        moves = metrics.auc_influence(liked, a, groups) - metrics.auc_influence(liked, b, groups)
+        gap = metrics.auc(liked, a, groups) - metrics.auc(liked, b, groups)
+        inside.append(abs(gap) <= metrics.margin(moves, viewers))
+    assert 0.92 < np.mean(inside) < 0.98
+
+
 def test_gini_runs_from_equality_to_one_taking_all():
     assert metrics.gini(np.ones(50)) == pytest.approx(0)
     assert metrics.gini(np.arange(1000)) == pytest.approx(1 / 3, abs=0.01)

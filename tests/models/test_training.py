@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from features import catalog
-from models.learning import evaluation, examples, fitting, metrics, training
+from infra.errors import MatchdeckError
+from models.learning import evaluation, examples, fitting, gate, metrics, training
 from models.scoring import rankers
 from models.scoring.model import MissingFeatureError, Model
 from tests.support.crowd import crowd
@@ -69,6 +70,50 @@ def test_a_model_wins_when_tastes_have_changed(swipes, first):
     assert "beats version 1" in outcome.card["verdict"]
 
 
+@pytest.mark.parametrize(
+    ("log_loss", "auc_per_viewer", "wins", "words"),
+    [
+        (0.3482, 0.70, False, "by more than chance"),
+        (0.3470, 0.70, True, "margin 0.0006"),
+        (0.3470, 0.695, True, "beats"),
+        (0.3470, 0.68, False, "orders each person's cards worse"),
+    ],
+)
+def test_only_a_gain_beyond_chance_that_spoils_no_deck_wins(log_loss, auc_per_viewer, wins, words):
+    own = {"scorer_error": 0, "log_loss": log_loss, "auc_per_viewer": auc_per_viewer}
+    rival = {"log_loss": 0.3484, "margin": 0.0006}
+    rival |= {"auc_per_viewer": 0.70, "auc_per_viewer_margin": 0.01}
+    won, verdict = gate.verdict({"metrics": own, "against": 1, "rivals": {"1": rival}}, 100)
+    assert (won, words in verdict) == (wins, True)
+
+
+def test_cards_drawn_by_lot_are_measured_apart(swipes, first):
+    drawn = swipes[:3600].copy()
+    drawn["by_lot"] = drawn["candidate"] % 4 == 0
+    outcome = training.train(drawn, {})
+    test = training.hold_out(examples.in_order(drawn))[1]
+    test = test[test["by_lot"]]
+    chances = evaluation.predict(outcome.trained.holdout, test)
+    assert outcome.card["by_lot"]["metrics"]["auc"] == metrics.auc(test["liked"], chances)
+    assert (outcome.card["by_lot"]["swipes"], first.card["by_lot"]) == (len(test), None)
+
+
+def test_own_parameters_reach_lightgbm_even_if_masks_cannot_hold_the_trees(swipes):
+    odd = swipes.copy()
+    odd["liked"] = (odd["features"]["viewer_age"] % 2) == (odd["features"]["candidate_age"] > 40)
+    own = {"num_leaves": 100, "min_child_samples": 2, "n_estimators": 3, "lambda_l2": 0}
+    outcome = training.train(odd, {}, overrides=own)
+    trees = outcome.trained.model.booster.dump_model()["tree_info"]
+    assert [tree["num_leaves"] > 64 for tree in trees[-4:]] == [False, True, True, True]
+    assert outcome.card["parameters"]["min_data_in_leaf"] == 2
+
+
+@pytest.mark.parametrize("own", [{"num_leafs": 7}, {"num_leaves": 1}, {"objective": "lambdarank"}])
+def test_a_parameter_that_would_be_ignored_or_is_wrong_is_refused(swipes, own):
+    with pytest.raises(MatchdeckError, match="Fix MATCHDECK_LIGHTGBM_PARAMS"):
+        training.train(swipes[:1000], {}, overrides=own)
+
+
 def test_a_model_that_the_fast_scorer_gets_wrong_is_refused(swipes, monkeypatch):
     right = rankers.tabulate
 
@@ -119,7 +164,7 @@ def test_a_new_feature_is_trained_on_while_an_older_model_still_serves(first, mo
     people = crowd(50)
     pair = people[np.arange(25)], people[np.arange(25, 50)]
     before = rankers.BoosterRanker(first.trained.model)(*pair)
-    monkeypatch.setitem(catalog.FEATURES, "photo_gap", None)  # so that it is removed afterwards
+    monkeypatch.setattr(catalog, "FEATURES", dict(catalog.FEATURES))
 
     @catalog.feature("pair")
     def photo_gap(viewers, candidates):

@@ -3,26 +3,31 @@
 import time
 from datetime import UTC, datetime, timedelta
 
+import lightgbm
 import numpy as np
+import pandas as pd
 import pytest
 
-from features import behaviour
+from features import behaviour, catalog
 from features.ragged import Ragged
 from features.vocabulary import DAY
+from infra.settings import Settings
 from infra.store.postgres import connect
 from models import registry
-from models.learning import examples
+from models.learning import examples, exchange
 from models.learning.ledger import Ledger
 from models.scoring.model import Model
+from models.scoring.rankers import fastest
 from spark_jobs.core.job import Options, start_job
 from spark_jobs.core.lake import Lake
 from spark_jobs.core.runner import run_jobs
+from spark_jobs.features import replay
 from spark_jobs.features.behaviour import update as update_behaviour
-from spark_jobs.tables import BEHAVIOUR_DAYS
+from spark_jobs.tables import BEHAVIOUR_DAYS, SWIPES
 from spark_jobs.train import job as train
 from spark_jobs.train import tracking, training_set
 from tests.support import daters
-from tests.support.crowd import random_model
+from tests.support.crowd import crowd, random_model
 from tests.support.town import populate
 
 YEAR = timedelta(days=365)
@@ -48,7 +53,7 @@ def training_rows(lake, window=YEAR, most=10**6):
     return examples.in_order(training_set.collect(lake, window, most))
 
 
-def assert_published_behaviour_is_a_replay_of_every_swipe(db):
+def assert_published_behaviour_is_a_replay_of_every_swipe(db, lake):
     ids, stored = zip(
         *db.execute("SELECT id, behaviour FROM person_features ORDER BY id"), strict=True
     )
@@ -56,10 +61,9 @@ def assert_published_behaviour_is_a_replay_of_every_swipe(db):
     swipes = np.array(db.execute(f"{query} WHERE decision > 0").fetchall())
     ledger, days = Ledger(np.array(ids)), swipes[:, 3] // DAY
     assert np.isin(swipes[:, :2], ids).all()
-    for day in np.unique(days):
-        swiper, target, decision, _ = swipes[days == day].T
-        ledger.add(ledger.ids.searchsorted(swiper), ledger.ids.searchsorted(target), decision >= 2)
-        ledger.close(day)
+    ledger.remember(*ledger.ids.searchsorted(swipes[:, :2]).T, days, swipes[:, 2] >= 2)
+    for step in replay.steps(replay.swipes_by_day(lake.read(SWIPES))):
+        ledger.take(step)
     expected = behaviour.encode(ledger.states).values
     np.testing.assert_allclose(Ragged.from_bytes(stored, "<f4").values, expected, atol=1e-4)
 
@@ -67,7 +71,7 @@ def assert_published_behaviour_is_a_replay_of_every_swipe(db):
 def test_the_first_model_is_registered_promoted_and_logged(trained):
     import mlflow
 
-    _, db, _, counts = trained
+    _, db, lake, counts = trained
     (version,) = registry.versions(db)
     assert (counts["promoted"], version.state) == (True, "serving")
     assert version.card["data"]["swipes"] == db.execute("SELECT count(*) FROM swipes").fetchone()[0]
@@ -81,7 +85,7 @@ def test_the_first_model_is_registered_promoted_and_logged(trained):
     assert mlflow.artifacts.load_text(f"{run.info.artifact_uri}/model.json") == registry.artifact(
         db, 1
     )
-    assert_published_behaviour_is_a_replay_of_every_swipe(db)
+    assert_published_behaviour_is_a_replay_of_every_swipe(db, lake)
 
 
 def test_changing_the_future_changes_no_training_row_before_it(trained):
@@ -109,7 +113,7 @@ def test_changing_the_future_changes_no_training_row_before_it(trained):
     assert after[:past].tobytes() == before[:past].tobytes()
     assert after["liked"][past:].mean() > 0.5 > before["liked"][past:].mean()
     assert counts["features"]["behaviour_from"] == str(datetime.fromtimestamp(noon, UTC).date())
-    assert_published_behaviour_is_a_replay_of_every_swipe(db)
+    assert_published_behaviour_is_a_replay_of_every_swipe(db, lake)
 
     newest = after[-1]
     assert (newest["viewer"], newest["candidate"]) == (viewer, candidate)
@@ -130,7 +134,7 @@ def test_a_backfill_restores_lost_days_and_what_was_published(trained, spark):
     lake.delta(BEHAVIOUR_DAYS).delete(f"day = '{day}'")
     db.execute("TRUNCATE person_features")
     run_alone(update_behaviour, settings, spark, days=(day, day))
-    assert_published_behaviour_is_a_replay_of_every_swipe(db)
+    assert_published_behaviour_is_a_replay_of_every_swipe(db, lake)
 
     sample = training_rows(lake, window=timedelta(days=4), most=300)
     assert 100 < len(sample) <= 300  # each of these swipes is in the log twice
@@ -170,3 +174,41 @@ def test_a_broken_mlflow_store_is_reported_and_fails_nothing(trained, monkeypatc
     monkeypatch.setenv("MLFLOW_TRACKING_URI", (tmp_path / "file" / "runs").as_uri())
     model, card = Model.decode(registry.artifact(db, 1)), registry.versions(db)[0].card
     assert tracking.log(1, model, card).startswith("not logged")
+
+
+PLUGIN = """
+from features.catalog import feature
+
+@feature("pair")
+def photo_gap(viewers, candidates):
+    return candidates.photo_count - viewers.photo_count
+"""
+
+
+def test_a_model_trained_elsewhere_with_a_plugin_goes_through_the_gate_and_scores_in_spark(
+    trained, spark, tmp_path, monkeypatch
+):
+    settings, db, _, _ = trained
+    (tmp_path / "own_features.py").write_text(PLUGIN)
+    monkeypatch.setattr(catalog, "FEATURES", dict(catalog.FEATURES))
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.delenv("MLFLOW_TRACKING_URI")
+    spark.sparkContext.addPyFile(str(tmp_path / "own_features.py"))  # as installing it would
+    settings = Settings(**{**settings.model_dump(), "plugins": "own_features"})
+
+    exported = run_alone(train.run, settings, spark, export_to=tmp_path / "swipes.parquet")
+    rows = pd.read_parquet(tmp_path / "swipes.parquet")
+    assert len(rows) == exported["swipes"] - exported["held_out"]
+    # It knows the exported swipes by heart, and none of those that judge it.
+    data = lightgbm.Dataset(rows[["photo_gap", "distance_km", "age_gap"]], rows["liked"])
+    greedy = {"objective": "binary", "min_data_in_leaf": 1, "verbose": -1, "num_threads": 1}
+    lightgbm.train(greedy, data, 50).save_model(tmp_path / "model.txt")
+    model = exchange.read_model(tmp_path / "model.txt")
+    counts = run_alone(train.run, settings, spark, imported=model)
+    card = registry.versions(db, counts["version"])[0].card
+    assert (counts["promoted"], card["features"]) == (False, list(model.features))
+    assert datetime.fromisoformat(card["data"]["test_from"]) >= rows["swiped_at"].max()
+
+    ranker, people = fastest(model), crowd(20)
+    sent = spark.sparkContext.parallelize([0], 1).map(lambda _: ranker(people[:10], people[10:]))
+    assert sent.first() == pytest.approx(ranker(people[:10], people[10:]))

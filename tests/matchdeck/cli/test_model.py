@@ -93,6 +93,7 @@ def test_the_report_is_one_page_that_fetches_nothing(matchdeck, world, outcomes,
     assert [link[:5] for link in re.findall(r'(?:src|href)="([^"]*)', page)] == ["data:"] * 7
     for text in ("Version 2", "Version 1 was serving", f"{outcomes[1].card['metrics']['auc']:.4f}"):
         assert text in page
+    assert f"±{outcomes[1].card['rivals']['1']['margin']:.4f}" in page
     assert matchdeck("model", "report").strip().endswith("model-1.html")
 
 
@@ -152,6 +153,12 @@ def test_an_experiment_counts_matches_per_viewer_in_each_arm(matchdeck, world, d
         likes_back = arm or person is people[np.argmin(arms)]
         world.swipe(person, admirer, Decision.LIKE if likes_back else Decision.PASS, arm=arm)
         world.value("SELECT make_match(%s, %s)", person.id, admirer.id)
+    for person, senders in zip(np.array(people)[arms == 1], [(0, 1), (0, 0), (1,)], strict=False):
+        pair = person.id, admirer.id
+        match = world.value("SELECT match_id FROM pairs WHERE %s IN (low, high)", person.id)
+        for number, sender in enumerate(senders):
+            send = "SELECT send_message(%s, %s, %s, 'Hello', NULL, NULL)"
+            world.value(send, match, pair[sender], str(number))
     matchdeck("experiment", "stop")
     world.match(people[0], people[1])  # too late to count
 
@@ -160,6 +167,8 @@ def test_an_experiment_counts_matches_per_viewer_in_each_arm(matchdeck, world, d
     assert (control["viewers"], trial["viewers"]) == (120 - arms.sum(), arms.sum())
     assert control["matches_per_viewer"]["value"] == pytest.approx(1 / control["viewers"])
     assert trial["matches_per_viewer"]["value"] == 1
+    assert trial["conversations_per_viewer"]["value"] == pytest.approx(1 / trial["viewers"])
+    assert control["conversations_per_viewer"]["value"] == 0
     gain = results["difference"]["matches_per_viewer"]
     assert 0.9 < gain["low"] < gain["value"] < gain["high"]
     assert "Version 2 makes more matches" in matchdeck("experiment", "report", 1)
