@@ -53,9 +53,10 @@ class Seal:
 async def page(services: Services, viewer: int, limit: int, cursor: str | None) -> Likes:
     seal = services.shared(Seal)
     start = seal.open(cursor) if cursor else None
-    newest = await _search(services, viewer, max(MAX_TOTAL, limit))
+    only_counted = not (await plan_of(services, viewer)).see_likes
+    newest = await _search(services, viewer, max(MAX_TOTAL, limit), only_counted=only_counted)
     counted, shown = _first(newest, MAX_TOTAL), Found([], None)
-    if (await plan_of(services, viewer)).see_likes:
+    if not only_counted:
         shown = await _search(services, viewer, limit, start) if start else _first(newest, limit)
     return Likes(
         cards=await _cards(services, viewer, shown.likes),
@@ -66,7 +67,8 @@ async def page(services: Services, viewer: int, limit: int, cursor: str | None) 
 
 
 async def count_waiting(services: Services, viewer: int, most: int = 100) -> int:
-    return len((await _search(services, viewer, most)).likes)
+    only_counted = not (await plan_of(services, viewer)).see_likes
+    return len((await _search(services, viewer, most, only_counted=only_counted)).likes)
 
 
 async def card_of(services: Services, viewer: int, other: int) -> Card | None:
@@ -83,13 +85,20 @@ async def super_likers(services: Services, viewer: int, among: Sequence[int]) ->
     return {other for (other, _), swipe in theirs.items() if swipe.decision == Decision.SUPER}
 
 
-async def _showable(services: Services, viewer: int, likers: Iterable[int]) -> set[int]:
-    (row,) = await services.fetch(SQL["showable_likers"], viewer=viewer, ids=arrays.literal(likers))
+async def _showable(
+    services: Services, viewer: int, likers: Iterable[int], only_counted: bool = False
+) -> set[int]:
+    asked = {"viewer": viewer, "ids": arrays.literal(likers), "only_counted": only_counted}
+    (row,) = await services.fetch(SQL["showable_likers"], **asked)
     return set(row.ids)
 
 
 async def _search(
-    services: Services, viewer: int, wanted: int, start: Position | None = None
+    services: Services,
+    viewer: int,
+    wanted: int,
+    start: Position | None = None,
+    only_counted: bool = False,
 ) -> Found:
     """The newest likes that the viewer may be shown. The work is bounded by how many are wanted."""
     found, skipped = list[Like](), 0
@@ -97,7 +106,8 @@ async def _search(
         size = wanted + 1 - len(found) + skipped  # the more were skipped, the more will be
         likes = await services.swipes.waiting_likes(viewer, size, before=start)
         if likes:
-            showable = await _showable(services, viewer, (like.swiper for like in likes))
+            likers = (like.swiper for like in likes)
+            showable = await _showable(services, viewer, likers, only_counted)
             found += [like for like in likes if like.swiper in showable]
             skipped += len(likes) - len(showable)
         start = _position(likes[-1]) if len(likes) == size else None

@@ -5,7 +5,7 @@ SELECT * FROM admit_swipes(%s::bigint[], %s::bigint[]);
 SELECT * FROM admit_undo(%s, %s);
 
 -- name: showable_likers
-SELECT showable_likers(%(viewer)s, %(ids)s::bigint[]) AS ids;
+SELECT showable_likers(%(viewer)s, %(ids)s::bigint[], %(only_counted)s) AS ids;
 
 -- name: likers_cards
 SELECT {card_columns}

@@ -51,8 +51,10 @@ END $$;
 
 -- Those of the likers who are in the viewer's reach, suit the viewer's own preferences, and never
 -- matched them. Distance is left out: by narrowing it, the viewer could follow a liker's moves.
-CREATE FUNCTION showable_likers(viewer bigint, likers bigint[]) RETURNS bigint[]
-LANGUAGE plpgsql STABLE
+-- If they are only counted, the viewer's own block takes a day to tell, or else blocking someone
+-- for a moment would show whether they are one of them.
+CREATE FUNCTION showable_likers(viewer bigint, likers bigint[], only_counted boolean)
+RETURNS bigint[] LANGUAGE plpgsql STABLE
 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET jit = off AS $$
 DECLARE
     v profiles := (SELECT p FROM profiles p WHERE id = viewer);
@@ -64,7 +66,10 @@ BEGIN
                 AND age_today(c.birth_date) BETWEEN v.age_min AND v.age_max
                 AND c.interests @> v.required_interests AND c.traits && ALL (v.wanted)
                 AND NOT EXISTS (
-                    SELECT FROM separated WHERE (person, other) = (viewer, c.id) OFFSET 0)
+                    SELECT FROM blocks WHERE (blocker, blocked) = (c.id, viewer) AND active OFFSET 0)
+                AND NOT EXISTS (
+                    SELECT FROM blocks WHERE (blocker, blocked) = (viewer, c.id) AND active
+                        AND NOT (only_counted AND changed_at > now() - interval '1 day') OFFSET 0)
                 AND NOT EXISTS (
                     SELECT FROM pairs
                     WHERE (low, high) = (least(viewer, c.id), greatest(viewer, c.id))

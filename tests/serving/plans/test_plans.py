@@ -118,6 +118,19 @@ def test_without_see_likes_there_is_only_their_number(api, world):
     assert api.get("/likes", params={"cursor": cursor}, headers=ann.headers).json() == bare
 
 
+def test_blocking_someone_for_a_moment_does_not_tell_if_they_are_counted(api, world, db):
+    def counts():
+        likes, badges = (api.get(p, headers=ann.headers).json() for p in ("/likes", "/badges"))
+        return likes["total"], badges["likes"]
+
+    ann, fan = world.person(), world.person()
+    world.swipe(fan, ann)
+    api.post(f"/users/{fan.id}/block", headers=ann.headers).raise_for_status()
+    assert counts() == (1, 1)
+    db.execute("UPDATE blocks SET changed_at = now() - interval '25 hours'")
+    assert counts() == (0, 0)
+
+
 def test_a_refused_like_does_not_tell_who_likes_back(api, world):
     ann, fan, *others = (world.person() for _ in range(6))
     world.swipe(fan, ann)
