@@ -13,7 +13,8 @@ from features import catalog
 from features.people import PROFILE_COLUMNS, People
 from infra.errors import MatchdeckError
 from infra.store.postgres import Connection, load_queries
-from matchdeck.importing.source import Columns, Options, Source
+from matchdeck.importing.reading.rows import Column
+from matchdeck.importing.reading.source import Options, Source
 from matchdeck.importing.subjects import ERASED, Subjects
 from models.scoring.model import Model
 
@@ -33,17 +34,18 @@ class _Pairs(Source):
 
 def write(db: Connection, model: Model, file: Path, encoding: str, output: TextIO) -> None:
     """One row for each of the file's, in its order. Nothing is written until all are checked."""
-    pairs, subjects = _Pairs(file, Columns(SIDES), Options(encoding)), Subjects(db)
+    pairs = _Pairs(file, dict.fromkeys(SIDES, Column()), Options(encoding))
+    subjects = Subjects(db)
     for rows in pairs.read():
         for side in SIDES:
             ids = np.asarray(subjects.ids(rows[side]).fill_null(ERASED))
-            rows.reject(pa.array(ids == ERASED), side, "has no profile")
+            rows.reject(pa.array(ids <= ERASED), side, "has no profile")
     if pairs.faults:
         raise pairs.refusal(f"{pairs.faults}. Fix or remove these rows")
 
     table = csv.writer(output, lineterminator="\n")
     table.writerow([*SIDES, "like_probability"])
-    if not pairs.good:
+    if not subjects.people():
         return
     people = _load(db, subjects.people())
     for rows in pairs.read():

@@ -53,7 +53,9 @@ CREATE TABLE profiles (
 
     version integer NOT NULL DEFAULT 1,  -- rises when their preferences call for a new deck
     revision bigint NOT NULL DEFAULT 1,  -- rises with every change
-    imported_revision bigint,  -- the last that an import wrote; while current, a file may replace it
+    imported_revision bigint,  -- the last that an import wrote
+    imported_plan text,  -- the last that an import gave; null for the default plan
+    changes text[],  -- the parts that a later import must leave alone; read by changed_here()
     created_at timestamptz NOT NULL DEFAULT now(),
     last_active_at timestamptz NOT NULL DEFAULT now(),
     xid xid8 NOT NULL DEFAULT pg_current_xact_id()
@@ -434,6 +436,7 @@ CREATE TABLE messages (
     client_msg_id text NOT NULL,
     text text NOT NULL,
     reason text,  -- why it was held; for admins only
+    imported boolean NOT NULL DEFAULT false,  -- it arrived read
     PRIMARY KEY (match_id, seq),
     UNIQUE (match_id, sender, client_msg_id)
 );
@@ -561,6 +564,16 @@ CREATE TABLE attributes (
 );
 
 -- ==== Import ====
+
+-- One row per photo that an import added. It stays when the photo is removed, so that the same
+-- file does not bring it back. Unique: (person, digest).
+CREATE TABLE imported_photos (
+    person bigint NOT NULL,
+    digest text NOT NULL,  -- of the original
+    photo_id text NOT NULL,
+    position smallint,  -- as the file gave it
+    PRIMARY KEY (person, digest)
+);
 
 -- One row if this installation began as a demo: what it takes to generate the same people again.
 CREATE TABLE demo (

@@ -1,29 +1,47 @@
 """`matchdeck import`."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from matchdeck.cli.common import connected
+from infra.errors import MatchdeckError
+from matchdeck.cli.common import ready_settings
 
 if TYPE_CHECKING:
-    from matchdeck.importing.outcome import Outcome
+    from matchdeck.importing.reading.source import Options
+    from matchdeck.importing.writing.loading import Outcome
 
 app = typer.Typer()
 group = typer.Typer(
     no_args_is_help=True,
-    help="Load people or swipes from CSV, gzipped CSV or Parquet.\n\n"
+    help="Move an app in, from CSV, gzipped CSV or Parquet. Nobody is notified.\n\n"
     "A refused file changes nothing, and neither does importing one twice.",
 )
 app.add_typer(group, name="import")
 
+COMMANDS = {
+    "all": "Import each file in a folder that is named for its kind, such as profiles.csv.",
+    "profiles": "Add people, or correct what has not been changed here.\n\n"
+    "Columns, in any order: subject, name, birth_date, gender, interested_in, age_min, age_max,"
+    " max_distance_km, lat, lon. Optional: bio, interests, required_interests, created_at,"
+    " last_active_at, paused, plan, each attribute, and filter_ATTRIBUTE. Lists are joined by |.",
+    "bans": "Ban subjects, with or without profiles.\n\nColumns: subject. Optional: reason.",
+    "blocks": "Add blocks.\n\nColumns: blocker, blocked. Optional: blocked_at.",
+    "matches": "Add matches, open or closed.\n\n"
+    "Columns: one, other, matched_at. Optional: closed_at.",
+    "swipes": "Add past swipes. Mutual likes become matches.\n\n"
+    "Columns: swiper, target, decision, swiped_at.",
+    "messages": "Add past messages, as read.\n\nColumns: sender, recipient, text, sent_at.",
+    "photos": "Add photos.\n\n"
+    "Columns: subject, path (within the file's own folder). Optional: position.",
+    "vectors": "Add embeddings of photos or bios, for the ranker.\n\nColumns: subject, vector.",
+}
 IN_A_DEMO = (
-    "This installation also holds the demo's people. For real use, set a new MATCHDECK_HOME."
+    "Nothing was imported: this installation holds the demo's made-up people, who would meet"
+    " yours. Set MATCHDECK_HOME to a new folder, or MATCHDECK_POSTGRES_URL to a new database."
 )
 
-File = Annotated[Path, typer.Argument(metavar="FILE", exists=True, dir_okay=False)]
 Encoding = Annotated[str, typer.Option(help="Of a CSV file, such as cp1252 or utf-16.")]
 DayFirst = Annotated[
     bool | None,
@@ -35,65 +53,82 @@ DayFirst = Annotated[
 SkipBadRows = Annotated[
     bool, typer.Option("--skip-bad-rows", help="Import the good rows, and report the others.")
 ]
+Map = Annotated[
+    list[str] | None,
+    typer.Option("--map", metavar="THEIRS=OURS", help="Read a column as one of ours. Repeatable."),
+]
+Drop = Annotated[
+    list[str] | None,
+    typer.Option("--drop", metavar="COLUMN", help="Ignore a column. Repeatable."),
+]
 
 
-@group.command()
-def profiles(
-    file: File,
-    encoding: Encoding = "utf-8",
-    day_first: DayFirst = None,
-    skip_bad_rows: SkipBadRows = False,
-) -> None:
-    """Add people, or correct those whom only an import has touched.
+def _add_command(name: str, description: str) -> None:
+    is_all = name == "all"
+    metavar = "FOLDER" if is_all else "FILE"
+    argument = typer.Argument(metavar=metavar, exists=True, dir_okay=is_all, file_okay=not is_all)
 
-    Columns, in any order: subject, name, birth_date, gender, interested_in, age_min, age_max,
-    max_distance_km, lat, lon. Optional: bio, interests, created_at, last_active_at. Lists are
-    joined by |.
-    """
-    from matchdeck.importing.profiles import import_profiles
+    @group.command(name, help=description)
+    def command(
+        path: Annotated[Path, argument],
+        encoding: Encoding = "utf-8",
+        day_first: DayFirst = None,
+        skip_bad_rows: SkipBadRows = False,
+        mapped: Map = None,
+        dropped: Drop = None,
+    ) -> None:
+        from matchdeck.importing.reading.header import Naming
+        from matchdeck.importing.reading.source import Options
 
-    done = _run(import_profiles, file, encoding, day_first, skip_bad_rows)
-    typer.echo(f"People: {done.added:,} added, {done.updated:,} updated, {_the_rest(done)}.")
-
-
-@group.command()
-def swipes(
-    file: File,
-    encoding: Encoding = "utf-8",
-    day_first: DayFirst = None,
-    skip_bad_rows: SkipBadRows = False,
-) -> None:
-    """Add past swipes. Mutual likes become matches, and nobody is notified.
-
-    Columns, in any order: swiper, target, decision, swiped_at. Import the profiles first.
-    """
-    from matchdeck.importing.swipes import import_swipes
-
-    done = _run(import_swipes, file, encoding, day_first, skip_bad_rows)
-    typer.echo(f"Swipes: {done.added:,} added, {_the_rest(done)}. New matches: {done.matches:,}.")
+        naming = Naming(dict(map(_mapping, mapped or [])), dropped or [])
+        _run(name, path, Options(encoding, day_first, skip_bad_rows, naming))
 
 
-def _run(
-    importer: Callable[..., "Outcome"],
-    file: Path,
-    encoding: str,
-    day_first: bool | None,
-    skip_bad_rows: bool,
-) -> "Outcome":
-    from matchdeck.importing.profiles import SQL
-    from matchdeck.importing.source import Options
+for name, description in COMMANDS.items():
+    _add_command(name, description)
 
-    with connected() as db:
-        done = importer(db, file, Options(encoding, day_first, skip_bad_rows))
-        if db.execute(SQL["is_demo"]).rowcount:
-            typer.echo(IN_A_DEMO, err=True)
-    if ignored := list(filter(str.strip, done.source.ignored)):
-        typer.echo(f"Ignored columns: {', '.join(map(repr, ignored))}.", err=True)
+
+def _mapping(given: str) -> tuple[str, str]:
+    theirs, _, ours = given.rpartition("=")
+    if not (theirs and ours):
+        raise MatchdeckError(f"Write --map as THEIRS=OURS, such as hidden=paused, not {given!r}.")
+    return theirs, ours
+
+
+def _run(name: str, path: Path, options: "Options") -> None:
+    from infra.app.store import adopt
+    from infra.store.postgres import connect
+    from matchdeck.importing import folder
+    from matchdeck.importing.writing.loading import is_demo, load, open_source
+
+    settings = ready_settings()
+    with connect(settings) as db:
+        if is_demo(db):
+            raise MatchdeckError(IN_A_DEMO)
+        kinds = folder.kinds(adopt(db, settings))
+        files, others = folder.find(path, list(kinds)) if name == "all" else ({name: path}, [])
+        # Every header is checked before any row is written.
+        sources = {name: open_source(kinds[name], file, options) for name, file in files.items()}
+        if others:
+            typer.echo(f"Ignored files: {_some([other.name for other in others])}.", err=True)
+        for name, source in sources.items():
+            _report(name, load(kinds[name], source, db, settings))
+
+
+def _report(name: str, done: "Outcome") -> None:
+    from matchdeck.importing.kind import ADDED, UNCHANGED, UPDATED
+
+    if done.source.ignored:
+        typer.echo(f"Ignored columns: {_some(done.source.ignored, 100)}.", err=True)
     if faults := done.source.faults:
         typer.echo(f"Bad rows skipped: {len(faults):,}. {faults}.", err=True)
-    return done
+    may_update = name == "profiles" or done.rows[UPDATED]
+    outcomes = dict.fromkeys([ADDED, *[UPDATED] * bool(may_update), UNCHANGED, *sorted(+done.rows)])
+    counts = ", ".join(f"{done.rows[outcome]:,} {outcome}" for outcome in outcomes)
+    matches = "" if done.matches is None else f" New matches: {done.matches:,}."
+    typer.echo(f"{'People' if name == 'profiles' else name.title()}: {counts}.{matches}")
 
 
-def _the_rest(done: "Outcome") -> str:
-    departed = f", {done.departed:,} left out as erased or banned" if done.departed else ""
-    return f"{done.unchanged:,} unchanged{departed}"
+def _some(names: list[str], most: int = 10) -> str:
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(map(repr, names[:most])) + more

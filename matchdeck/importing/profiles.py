@@ -1,37 +1,57 @@
-"""Importing people. Every row is checked and set aside on disk before the first is written."""
+"""People. A later file corrects whatever has not been changed here since."""
 
+import json
+from collections import Counter
 from datetime import date
-from functools import reduce
+from functools import partial, reduce
 from operator import or_
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.csv
 
 from features import geo
 from features.vocabulary import MAX_AGE, MAX_DISTANCE_KM, MIN_AGE, MIN_DISTANCE_KM, Gender
+from infra.app.file import DEFAULT_PLAN, AppFile
+from infra.app.store import in_force
 from infra.store.postgres import Connection, load_queries
 from infra.text import paragraphs
-from matchdeck.importing.dates import DateColumn
-from matchdeck.importing.outcome import Outcome
-from matchdeck.importing.rows import Rows, items, keywords
-from matchdeck.importing.source import DEFAULTS, Columns, Options, Source
-from matchdeck.progress import progress
+from matchdeck.importing import attributes
+from matchdeck.importing.kind import ADDED, ERASED, UNCHANGED, UPDATED, Kind, Tally, Values
+from matchdeck.importing.reading.columns import (
+    NO,
+    SUBJECT,
+    YES,
+    keywords,
+    number,
+    optional,
+    parsed,
+    plain,
+    text,
+    whole_number,
+)
+from matchdeck.importing.reading.dates import DAY, MOMENT
+from matchdeck.importing.reading.lists import listed
+from matchdeck.importing.reading.rows import Column, Rows
+from matchdeck.importing.reading.source import DEFAULTS, Options
+from matchdeck.importing.writing.loading import Outcome, load_here
+from matchdeck.importing.writing.target import Target
 from serving.profiles import rules
 
-SQL = load_queries(__file__)
-ROWS_PER_TRANSACTION = 20_000
-
-COLUMNS = Columns(
-    required=(
-        *("subject", "name", "birth_date", "gender", "interested_in"),
-        *("age_min", "age_max", "max_distance_km", "lat", "lon"),
-    ),
-    optional=("bio", "interests", "created_at", "last_active_at"),
+OWN = (
+    *("name", "birth_date", "gender", "gender_label", "bio", "interests", "attributes"),
+    *("interested_in", "age_min", "age_max", "max_distance_km", "required_interests", "filters"),
+    *("cell", "area", "lat", "lon", "created_at"),
 )
+_LISTS = {
+    name: ", ".join(table + column for column in OWN)
+    for name, table in {"own": "", "given": "g.", "stored": "p."}.items()
+}
+SQL = {name: sql.format(**_LISTS) for name, sql in load_queries(__file__, "profiles.sql").items()}
+CHANGED_HERE = "left out as changed here since"
+UNDERAGE = "left out as under age"
+POSITION = pa.struct({"cell": "int64", "area": "int64", "lat": "float64", "lon": "float64"})
+
 GENDERS: dict[int, str] = {
     Gender.woman: "woman women female females f w",
     Gender.man: "man men male males m",
@@ -41,79 +61,81 @@ GROUPS: dict[int, str] = {
     Gender.woman | Gender.man: "both",
     Gender.woman | Gender.man | Gender.nonbinary: "everyone everybody anyone any all",
 }
-POSITION = pa.struct({"cell": "int64", "area": "int64", "lat": "float64", "lon": "float64"})
-
-_gender = keywords(GENDERS, "woman, man or nonbinary")
-_sought = keywords(GENDERS | GROUPS, "one or more of woman, man and nonbinary, joined by |")
+# Also the words of a status column. "Banned" is none of them: anyone can end their own pause.
+PAUSES = {
+    True: f"{YES} paused hidden invisible inactive snoozed deactivated",
+    False: f"{NO} active visible",
+}
+IF_HIDDEN = (
+    "If it says who is paused, pass --map '{column}=paused'. If it says who is banned or deleted,"
+    " list the banned in a bans file and remove the deleted. Then, or if it hides nobody"
+)
 
 
 def import_profiles(db: Connection, file: Path | pa.Table, options: Options = DEFAULTS) -> Outcome:
-    """Add new people, and correct those whom only an import has ever touched."""
-    source = Source(file, COLUMNS, options)
-    outcome = Outcome(source)
-    with TemporaryDirectory(prefix="matchdeck-") as folder:
-        people = _checked(source, Path(folder))
-        repeats = _repeats(people, source)
-        source.accept()
-        with progress("Writing people", total=len(people)) as show:
-            for start in range(0, len(people), ROWS_PER_TRANSACTION):
-                part = people.slice(start, ROWS_PER_TRANSACTION)
-                part = part.filter(pc.invert(pc.is_in(part["line"], repeats)))
-                _write(db, part.drop_columns("line"), outcome)
-                show(start + len(part))
-    db.execute("ANALYZE profiles")
-    return outcome
+    return load_here(kind(in_force(db)), db, file, options)
 
 
-def _checked(source: Source, folder: Path) -> pa.Table:
-    """The good rows, in memory-mapped files."""
-    dates = {name: DateColumn(source, name) for name in ("birth_date", *COLUMNS.optional[2:])}
-    parts = []
-    for number, rows in enumerate(source.read()):
-        part, path = _clean(rows, dates), str(folder / str(number))
-        with pa.ipc.new_file(path, part.schema) as writer:
-            writer.write(part)
-        with pa.memory_map(path) as mapped:
-            parts.append(pa.ipc.open_file(mapped).read_all())
-    return pa.concat_tables(parts) if parts else pa.table({"subject": [], "line": []})
-
-
-def _clean(rows: Rows, dates: dict[str, DateColumn]) -> pa.Table:
-    birth_date = dates["birth_date"].days(rows)
-    age_min, age_max = (rows.whole_number(end, MIN_AGE, MAX_AGE) for end in ("age_min", "age_max"))
-    rows.reject(pc.greater(age_min, age_max), "age_min", "cannot be above age_max")
-    absent = pa.nulls(len(rows.lines), pa.string())
-    interests = absent
-    if "interests" in rows.columns:
-        interests = rows.parse("interests", _interests, pa.string()).fill_null("")
-    bio = absent
-    if "bio" in rows.columns:
-        bio = rows.parse("bio", paragraphs, pa.string(), rows.text("bio", rules.MAX_BIO)).fill_null(
-            ""
-        )
-    name = pc.replace_substring(rows.text("name", rules.MAX_NAME), "\N{NO-BREAK SPACE}", " ")
-    return rows.good(
-        line=rows.lines,
-        subject=rows.parse("subject", _subject, pa.string()),
-        name=rows.parse("name", rules.clean_name, pa.string(), part=name),
-        birth_date=rows.parse("birth_date", _adult, pa.date32(), part=birth_date),
-        gender=rows.parse("gender", _gender, pa.int16()),
-        bio=bio,
-        interests=interests,
-        interested_in=rows.parse("interested_in", _genders, pa.int16()),
-        age_min=age_min,
-        age_max=age_max,
-        max_distance_km=rows.whole_number("max_distance_km", MIN_DISTANCE_KM, MAX_DISTANCE_KM),
-        **_snapped(rows.number("lat", -90, 90), rows.number("lon", -180, 180)),
-        created_at=dates["created_at"].moments(rows),
-        last_active_at=dates["last_active_at"].moments(rows),
+def kind(app: AppFile) -> Kind:
+    pause = keywords(PAUSES, "true or false: a ban goes in a bans file, and the deleted in none")
+    return Kind(
+        columns={
+            "subject": SUBJECT,
+            "name": text(rules.MAX_NAME, _name),
+            "birth_date": DAY,
+            "gender": Column(),
+            "interested_in": listed(_sought, pa.int16()),
+            "age_min": whole_number(MIN_AGE, MAX_AGE),
+            "age_max": whole_number(MIN_AGE, MAX_AGE),
+            "max_distance_km": whole_number(MIN_DISTANCE_KM, MAX_DISTANCE_KM),
+            "lat": number(-90, 90),
+            "lon": number(-180, 180),
+            "bio": optional(text(rules.MAX_BIO, paragraphs), empty=""),
+            "interests": _interests(rules.MAX_INTERESTS),
+            "required_interests": _interests(rules.MAX_REQUIRED_INTERESTS),
+            "created_at": optional(MOMENT),
+            "last_active_at": optional(MOMENT),
+            "paused": optional(parsed(pause, pa.bool_()), empty=False),
+            "plan": optional(parsed(partial(_plan, app), pa.string()), empty=DEFAULT_PLAN),
+            **attributes.declared(app),
+        },
+        derive=partial(_derive, app),
+        if_hidden=IF_HIDDEN,
+        key=("subject",),
+        keep="same",
+        write=_write,
+        rows_per_transaction=2000,
+        tables=("profiles", "candidates"),
     )
 
 
-def _subject(text: str) -> str:
-    if not rules.is_subject(text):
-        raise ValueError(f"must be at most {rules.MAX_SUBJECT} printable characters")
-    return text
+def _name(cell: str) -> str:
+    return rules.clean_name(cell.replace("\N{NO-BREAK SPACE}", " "))
+
+
+_group = keywords(GENDERS | GROUPS, "one or more of woman, man and nonbinary, joined by |")
+
+
+def _sought(items: list[str]) -> int:
+    words = [word for item in items for word in item.replace(" and ", "/").split("/")]
+    return reduce(or_, map(_group, words or [""]))
+
+
+def _interests(most: int) -> Column:
+    def read(items: list[str]) -> str:
+        if any("\0" in item for item in items):
+            raise ValueError("cannot hold NUL")
+        if len(names := rules.normalise_interests(items)) > most:
+            raise ValueError(f"holds more than {most}")
+        return f"{{{json.dumps(names, ensure_ascii=False)[1:-1]}}}"  # a Postgres array
+
+    return optional(listed(read, pa.string()), empty="{}")
+
+
+def _plan(app: AppFile, cell: str) -> str:
+    if (plan := attributes.one_of(app.plans)(cell)) not in app.plans:
+        raise ValueError(f"must be a plan of the app file: {', '.join(app.plans)}")
+    return plan
 
 
 def _adult(birth_date: date) -> date:
@@ -123,52 +145,43 @@ def _adult(birth_date: date) -> date:
         raise ValueError(f"is out of range, as {error}") from None
 
 
-def _genders(text: str) -> int:
-    words = items(text.replace("/", "|").replace(" and ", "|")) or [text]
-    return reduce(or_, map(_sought, words))
-
-
-def _interests(text: str) -> str:
-    names = rules.normalise_interests(items(text))
-    if len(names) > rules.MAX_INTERESTS:
-        raise ValueError(f"holds more than {rules.MAX_INTERESTS}")
-    if "\0" in text:
-        raise ValueError("cannot hold NUL")
-    return "|".join(names)
-
-
-def _snapped(lat: pa.Array, lon: pa.Array) -> dict[str, pa.Array]:
-    """The raw point goes no further than this. A null belongs to a row that was rejected."""
-    points = (column.fill_null(0).to_pylist() for column in (lat, lon))
+def _derive(app: AppFile, _: Target, rows: Rows, values: Values) -> Values:
+    rows.parse("birth_date", _adult, pa.date32(), values["birth_date"])
+    rows.reject(pc.greater(values["age_min"], values["age_max"]), "age_min", "is above age_max")
+    # The raw point goes no further than this. A null belongs to a row that was rejected.
+    points = (values[name].fill_null(0).to_pylist() for name in ("lat", "lon"))
     positions = pa.array(map(geo.snap, *points), POSITION)
-    return {name: positions.field(name) for name in POSITION.names}
+    snapped = {name: positions.field(name) for name in POSITION.names}
+    return attributes.gathered(app, rows, values) | snapped | _genders(app, rows)
 
 
-def _repeats(people: pa.Table, source: Source) -> pa.Array:
-    """The lines whose subject came earlier. It is a fault unless they say the same."""
-    counts = people.group_by("subject").aggregate([("line", "count")])
-    twice = counts.filter(pc.field("line_count") > 1)["subject"]
-    first: dict[str, dict[str, object]] = {}
-    lines = []
-    for batch in people.filter(pc.is_in(people["subject"], twice)).to_batches(10_000):
-        for row in batch.to_pylist():
-            line, earlier = row.pop("line"), first.setdefault(row["subject"], row)
-            if earlier is not row:
-                lines.append(line)
-            if earlier != row:
-                cause = "subject came earlier, with other values"
-                source.faults.add(np.array([line]), cause, row["subject"])
-                source.good -= 1
-    return pa.array(lines, pa.int64())
+def _genders(app: AppFile, rows: Rows) -> Values:
+    """The group that each person is matched as, and their label if the app file has it."""
+    labels = {plain(label): label for label in app.genders}
+    group = keywords(GENDERS, " or ".join([", ".join(["woman", "man", *app.genders]), "nonbinary"]))
+
+    def read(cell: str) -> tuple[int, str | None]:
+        label = cell if cell in app.genders else labels.get(plain(cell))
+        return group(app.genders[label] if label else cell), label
+
+    found = rows.parse("gender", read, pa.struct({"gender": "int16", "gender_label": "string"}))
+    return dict(zip(found.type.names, found.flatten(), strict=True))
 
 
-def _write(db: Connection, people: pa.Table, outcome: Outcome) -> None:
-    text = pa.BufferOutputStream()
-    pyarrow.csv.write_csv(people, text)
-    with db.transaction(), db.cursor() as cursor:
-        cursor.execute(SQL["stage_profiles"])
-        with cursor.copy(SQL["copy_profiles"]) as copy:
-            copy.write(text.getvalue().to_pybytes())
-        outcome.departed += cursor.execute(SQL["drop_departed"], prepare=False).rowcount
-        outcome.updated += cursor.execute(SQL["correct_profiles"], prepare=False).rowcount
-        outcome.added += cursor.execute(SQL["add_profiles"], prepare=False).rowcount
+def _write(target: Target, people: pa.Table) -> Tally:
+    def ids(query: str) -> set[int]:
+        found = target.db.execute(SQL[query], {"free": DEFAULT_PLAN}, prepare=False)
+        return {person for (person,) in found}
+
+    target.execute(SQL["stage"])
+    target.copy("given", people.drop_columns("line"))
+    target.execute(SQL["lock"])
+    tally = Counter({ERASED: target.execute(SQL["drop_erased"])})
+    tally[UNDERAGE] = target.execute(SQL["drop_underage"])
+    if stored := target.execute(SQL["fill_in"]):
+        corrected = ids("correct_profiles") | ids("correct_pauses") | ids("correct_plans")
+        kept = ids("still_differ")
+        tally[UPDATED], tally[CHANGED_HERE] = len(corrected - kept), len(kept)
+        tally[UNCHANGED] = stored - len(corrected | kept)
+    target.execute(SQL["add"], free=DEFAULT_PLAN)
+    return tally + Counter({ADDED: len(people) - tally.total()})

@@ -6,8 +6,10 @@ import pyarrow.compute as pc
 from infra.store.postgres import Connection, load_queries
 from serving.profiles.rules import is_subject
 
-SQL = load_queries(__file__)
-ERASED = 0
+SQL = load_queries(__file__, "subjects.sql")
+
+# In place of an id, for a subject who has no profile for a known reason.
+ERASED, BANNED = 0, -1
 
 
 class Subjects:
@@ -16,9 +18,11 @@ class Subjects:
     def __init__(self, db: Connection) -> None:
         self._db = db
         self._ids: dict[str, int | None] = {}
+        self._deletions = _deletions(db)
+        self._gone: list[int] = []
 
     def ids(self, subjects: pa.Array) -> pa.Array:
-        """Null for someone unknown, and ERASED for someone who is gone."""
+        """Null for someone unknown."""
         encoded = pc.dictionary_encode(subjects)
         named = encoded.dictionary.to_pylist()
         if new := [name for name in named if name not in self._ids and is_subject(name)]:
@@ -28,4 +32,15 @@ class Subjects:
 
     def people(self) -> list[int]:
         """Everyone who was found."""
-        return list(filter(None, self._ids.values()))
+        return [person for person in self._ids.values() if person and person != BANNED]
+
+    def gone(self, db: Connection) -> list[int]:
+        """Those of them who have deleted their accounts since."""
+        if (deletions := _deletions(db)) != self._deletions:
+            found = db.execute(SQL["gone_among"], {"people": self.people()}, prepare=False)
+            self._gone, self._deletions = [person for (person,) in found], deletions
+        return self._gone
+
+
+def _deletions(db: Connection) -> int:
+    return db.execute(SQL["count_deletions"]).fetchall()[0][0]

@@ -1,113 +1,92 @@
-"""Importing swipes: check every row, write in key order, then turn mutual likes into matches."""
+"""Past swipes. Mutual likes become matches, and nobody is told of those that are history."""
 
+from collections import Counter
 from pathlib import Path
-from tempfile import TemporaryFile
 
 import numpy as np
-import psycopg
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from features.vocabulary import Decision
-from infra.store.postgres import Connection, load_queries
-from matchdeck.importing.dates import DateColumn
-from matchdeck.importing.outcome import Outcome
-from matchdeck.importing.rows import Rows, keywords
-from matchdeck.importing.source import DEFAULTS, Columns, Options, Source
-from matchdeck.importing.spool import SWIPE, Spool, Swipes
-from matchdeck.importing.subjects import ERASED, Subjects
+from infra.store.matching import make_missing_matches
+from infra.store.postgres import AsyncConnection, Connection, load_queries
+from infra.store.swipes.interface import Loaded, Pair, SwipeStore
+from matchdeck.importing import matches
+from matchdeck.importing.kind import ADDED, UNCHANGED, UPDATED, Kind, Tally
+from matchdeck.importing.reading.columns import NO, SUBJECT, YES, keywords, parsed
+from matchdeck.importing.reading.dates import MOMENT
+from matchdeck.importing.reading.source import DEFAULTS, Options
+from matchdeck.importing.writing.loading import Outcome, load_here
+from matchdeck.importing.writing.target import Target
 from matchdeck.progress import progress
 
-SQL = load_queries(__file__)
-ROWS_PER_TRANSACTION = 100_000
-MATCHES_PER_TRANSACTION = 250  # it holds their profiles against edits
-POSTGRES_EPOCH_US = 946_684_800_000_000
-
-COLUMNS = Columns(required=("swiper", "target", "decision", "swiped_at"))
-DECISIONS: dict[int, str] = {
-    Decision.PASS: "pass passed left swipeleft no n nope dislike disliked false 0 -1",
-    Decision.LIKE: "like liked right swiperight yes y true 1",
-    Decision.SUPER: "super superlike superliked up",
+SQL = load_queries(__file__, "swipes.sql")
+OVERRULED = "left out for a decision that is stored"
+SWIPE = np.dtype([("swiper", "i8"), ("target", "i8"), ("swiped_at", "i8"), ("decision", "i2")])
+DECISIONS = {
+    int(Decision.PASS): f"pass passed left swipeleft nope dislike disliked -1 {NO}",
+    int(Decision.LIKE): f"like liked right swiperight {YES}",
+    int(Decision.SUPER): "super superlike superliked up",
 }
-_decision = keywords(DECISIONS, "like, pass or super")
 
 
 def import_swipes(db: Connection, file: Path | pa.Table, options: Options = DEFAULTS) -> Outcome:
-    """Add the swipes that are not stored yet. It is safe beside live traffic, and to repeat."""
-    source, subjects = Source(file, COLUMNS, options), Subjects(db)
-    outcome, times = Outcome(source), DateColumn(source, "swiped_at")
-    with TemporaryFile() as scratch:
-        spool = Spool(scratch)
-        for rows in source.read():
-            spool.add(_clean(rows, subjects, times))
-        source.accept()
-        outcome.departed = source.good - spool.count
-        with progress("Writing swipes", total=spool.count) as show:
-            done = 0
-            for swipes in spool.parts(ROWS_PER_TRANSACTION):
-                outcome.added += _write(db, _binary(swipes))
-                show(done := done + len(swipes))
-    people = subjects.people()
-    _sweep(db, people)
+    return load_here(KIND, db, file, options)
+
+
+def _write(target: Target, rows: pa.Table) -> Tally:
+    swipes = np.empty(len(rows), SWIPE)
+    for name in SWIPE.names or ():
+        swipes[name] = rows[name].cast(pa.int64())
+    loaded: Loaded = target.swipes.run(_load, swipes)
+    masks = {ADDED: loaded.added, UPDATED: loaded.replaced, UNCHANGED: loaded.unchanged}
+    tally = Counter({outcome: int(mask.sum()) for outcome, mask in masks.items()})
+    return tally + Counter({OVERRULED: len(swipes) - tally.total()})
+
+
+async def _load(db: AsyncConnection, store: SwipeStore, swipes: np.ndarray) -> Loaded:
+    async with db.transaction():
+        return await store.on(db).load(swipes)
+
+
+def _match(target: Target) -> int:
     with progress("Finding matches"):
-        db.execute("ANALYZE swipes")
-        outcome.matches = _match(db, people)
-        db.execute("ANALYZE pairs, inbox")
-    return outcome
-
-
-def _clean(rows: Rows, subjects: Subjects, times: DateColumn) -> Swipes:
-    people = {column: subjects.ids(rows[column]) for column in ("swiper", "target")}
-    for column, ids in people.items():
-        rows.reject(ids.is_null(), column, "has no profile, so import theirs first")
-    rows.reject(pc.equal(rows["swiper"], rows["target"]), "target", "is the swiper")
-    good = rows.good(
-        **people,
-        swiped_at=times.moments(rows).cast(pa.int64()),
-        decision=rows.parse("decision", _decision, pa.int16()),
-    )
-    swipes = np.rec.fromarrays([column.to_numpy() for column in good.columns], dtype=SWIPE)
-    return swipes.compress((swipes["swiper"] != ERASED) & (swipes["target"] != ERASED))
-
-
-def _binary(swipes: Swipes) -> bytes:
-    """COPY's binary format: each row is a count of fields, then each field after its length."""
-    fields = {name: swipes[name] for name in ("swiper", "target", "swiped_at", "decision")}
-    fields["swiped_at"] = fields["swiped_at"] - POSTGRES_EPOCH_US
-    fields["imported"] = np.ones(len(swipes), bool)
-    columns = [np.full(len(swipes), len(fields), ">i2")]
-    for values in fields.values():
-        columns.append(np.full(len(swipes), values.itemsize, ">i4"))
-        columns.append(values.astype(values.dtype.newbyteorder(">")))
-    return b"PGCOPY\n\xff\r\n\0" + bytes(8) + np.rec.fromarrays(columns).tobytes() + b"\xff\xff"
-
-
-def _write(db: Connection, data: bytes) -> int:
-    """Straight into the table if none is stored yet, which is the usual case and twice as fast."""
-    with db.cursor() as cursor:
-        try:
-            with cursor.copy(SQL["copy_swipes"]) as copy:
-                copy.write(data)
-            return cursor.rowcount
-        except (psycopg.errors.UniqueViolation, psycopg.errors.DeadlockDetected):
-            with db.transaction():
-                cursor.execute(SQL["stage_swipes"], prepare=False)
-                with cursor.copy(SQL["copy_staged_swipes"]) as copy:
-                    copy.write(data)
-                return cursor.execute(SQL["add_staged_swipes"], prepare=False).rowcount
-
-
-def _sweep(db: Connection, people: list[int]) -> None:
-    """Someone may have been erased while their swipes were still being written."""
-    if erased := [person for (person,) in db.execute(SQL["erased_among"], {"people": people})]:
-        db.execute(SQL["sweep_swipes"], {"people": erased})
-
-
-def _match(db: Connection, people: list[int]) -> int:
-    made = 0
-    with db.cursor("mutual_likes", withhold=True) as mutual:
-        mutual.execute(SQL["mutual_likes"], {"people": people})
-        while pairs := mutual.fetchmany(MATCHES_PER_TRANSACTION):
-            lows, highs = map(list, zip(*pairs, strict=True))
-            made += db.execute(SQL["match"], {"lows": lows, "highs": highs}).fetchall()[0][0]
+        target.swipes.finish_loading()
+        mutual = target.swipes.mutual_likes_of(target.subjects.people())
+        made = target.swipes.run(make_missing_matches, mutual)
+        _close_parted(target, mutual)
     return made
+
+
+def _close_parted(target: Target, mutual: list[Pair]) -> None:
+    """Old likes behind a block or a ban were a match once, as they are if that is imported last."""
+    ends = {"ones": [pair[0] for pair in mutual], "others": [pair[1] for pair in mutual]}
+    with target.db.cursor() as parted:
+        parted.execute(SQL["parted"], ends, prepare=False)
+        while pairs := parted.fetchmany(matches.KIND.rows_per_transaction):
+            standing = target.swipes.standing([*pairs, *(pair[::-1] for pair in pairs)])
+            closed = []
+            for one, other in pairs:
+                likes = standing.get((one, other)), standing.get((other, one))
+                if all(like and like.imported for like in likes):
+                    closed.append((one, other, max(like.swiped_at for like in likes), None))
+            if closed:
+                matches.write(target, pa.table(list(zip(*closed, strict=True)), [*matches.COLUMNS]))
+
+
+KIND = Kind(
+    columns={
+        "swiper": SUBJECT,
+        "target": SUBJECT,
+        "decision": parsed(keywords(DECISIONS, "like, pass or super"), pa.int16()),
+        "swiped_at": MOMENT,
+    },
+    people=("swiper", "target"),
+    key=("swiper", "target"),
+    order="swiped_at DESC, line DESC",
+    superseded="left out for a later swipe on the same card",
+    write=_write,
+    finish=_match,
+    rows_per_transaction=100_000,
+    writers=2,
+    tables=("pairs", "inbox"),
+)

@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BaseModel, Field
 from infra.text import is_blank
 from serving.core.fields import Id, Storable
 
+MAX_TEXT = 4000
 MAX_SEQ = 2**31 - 1
 Seq = Annotated[int, Field(ge=0, le=MAX_SEQ)]
 Status = Literal["delivered", "held", "rejected"]
@@ -20,7 +21,9 @@ def _visible(text: str) -> str:
 
 
 class MessageIn(BaseModel):
-    text: Annotated[str, Field(min_length=1, max_length=4000), Storable, AfterValidator(_visible)]
+    text: Annotated[
+        str, Field(min_length=1, max_length=MAX_TEXT), Storable, AfterValidator(_visible)
+    ]
     client_msg_id: Annotated[str, Field(min_length=1, max_length=128), Storable]
 
 

@@ -45,6 +45,9 @@ DELETE FROM subscriptions WHERE person = ANY(%(people)s);
 -- name: sweep_boosts
 DELETE FROM boosts WHERE person = ANY(%(people)s);
 
+-- name: sweep_imported_photos
+DELETE FROM imported_photos WHERE person = ANY(%(people)s);
+
 -- name: sweep_features
 DELETE FROM person_features WHERE id = ANY(%(people)s);
 

@@ -5,6 +5,11 @@ import io
 
 from psycopg.rows import dict_row
 
+from infra.app.store import adopt
+from matchdeck.importing.folder import kinds
+from matchdeck.importing.reading.source import DEFAULTS
+from matchdeck.importing.writing.loading import load, open_source
+
 PERSON = {
     "subject": "ada",
     "name": "Ada",
@@ -43,6 +48,12 @@ def write(folder, content, name="file.csv"):
     return path
 
 
+def import_file(db, settings, name, path, options=DEFAULTS):
+    """As `matchdeck import NAME PATH` does, in this process. Returns its outcome."""
+    kind = kinds(adopt(db, settings))[name]
+    return load(kind, open_source(kind, path, options), db, settings)
+
+
 def stored_people(db):
     rows = db.cursor(row_factory=dict_row).execute("SELECT * FROM profiles")
     return {row["subject"]: row for row in rows}
@@ -50,5 +61,5 @@ def stored_people(db):
 
 def everything(db):
     """Every row that an import can write, with the transaction that wrote it."""
-    tables = ("profiles", "swipes", "pairs", "inbox", "outbox")
+    tables = ("profiles", "swipes", "pairs", "inbox", "outbox", "messages", "blocks", "sanctions")
     return [sorted(db.execute(f"SELECT xmin::text, t::text FROM {table} t")) for table in tables]

@@ -107,6 +107,7 @@ DECLARE
     added integer;
     ones bigint[];
     others bigint[];
+    ats timestamptz[];
 BEGIN
     PERFORM lock_subjects(ARRAY(SELECT subject_hash(s) FROM unnest(blockers || blockeds) s));
     WITH given AS (
@@ -128,15 +129,16 @@ BEGIN
         FROM fresh
     )
     SELECT count(*), array_agg(actor) FILTER (WHERE actor <> account),
-        array_agg(account) FILTER (WHERE actor <> account)
-    INTO added, ones, others FROM fresh;
+        array_agg(account) FILTER (WHERE actor <> account),
+        array_agg(at) FILTER (WHERE actor <> account)
+    INTO added, ones, others, ats FROM fresh;
     -- In place of a lock for each pair: this waits for every match upsert of the blockers.
     PERFORM FROM profiles WHERE id = ANY(ones) ORDER BY id FOR NO KEY UPDATE;
-    INSERT INTO blocks (blocker, blocked) SELECT * FROM unnest(ones, others)
+    INSERT INTO blocks (blocker, blocked, changed_at) SELECT * FROM unnest(ones, others, ats)
     ON CONFLICT (blocker, blocked) DO UPDATE SET active = true;
-    PERFORM close_match(low, high) FROM (
-        SELECT low, high FROM unnest(ones, others) p (a, b)
+    PERFORM close_match_as_of(low, high, at) FROM (
+        SELECT low, high, at FROM unnest(ones, others, ats) p (a, b, at)
         JOIN pairs ON (low, high) = (least(a, b), greatest(a, b))
-        WHERE state = 'active' ORDER BY low, high) open;
+        WHERE state <> 'none' ORDER BY low, high) matched;
     RETURN added;
 END $$;

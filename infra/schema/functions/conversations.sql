@@ -3,9 +3,10 @@
 CREATE FUNCTION follow_pair() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
     IF NEW.state = 'active' THEN
-        INSERT INTO inbox (person, match_id, other, matched_at, active_at)
-        VALUES (NEW.low, NEW.match_id, NEW.high, NEW.matched_at, NEW.matched_at),
-               (NEW.high, NEW.match_id, NEW.low, NEW.matched_at, NEW.matched_at);
+        -- A match that is dated in the past was imported, and is new to nobody.
+        INSERT INTO inbox (person, match_id, other, matched_at, active_at, opened)
+        SELECT person, NEW.match_id, other, NEW.matched_at, NEW.matched_at, NEW.matched_at < now()
+        FROM (VALUES (NEW.low, NEW.high), (NEW.high, NEW.low)) sides (person, other);
     ELSE
         UPDATE inbox SET other = NULL, active_at = now()
         WHERE person IN (NEW.low, NEW.high) AND match_id = NEW.match_id;
@@ -113,7 +114,7 @@ BEGIN
         UPDATE inbox SET opened = true, read_seq = up_to, unread = unread - (
             SELECT count(*) FROM messages
             WHERE match_id = match AND seq > side.read_seq AND seq <= up_to
-                AND sender = writer AND status = 'delivered')
+                AND sender = writer AND status = 'delivered' AND NOT imported)
         WHERE (person, match_id) = (reader, match) RETURNING * INTO side;
         UPDATE inbox SET their_read_seq = up_to WHERE (person, match_id) = (writer, match);
         INSERT INTO outbox (type, recipient, match_id, seq) VALUES ('read', writer, match, up_to);

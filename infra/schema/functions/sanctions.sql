@@ -59,6 +59,10 @@ BEGIN
     SELECT ARRAY(TABLE inserted) INTO added;
     -- Profiles are locked by id, as the match upsert locks them.
     PERFORM FROM profiles WHERE subject_hash(subject) = ANY(added) ORDER BY id FOR NO KEY UPDATE;
+    PERFORM close_match_as_of(low, high, now()) FROM (
+        SELECT least(person, other) AS low, greatest(person, other) AS high
+        FROM unnest(added) hash JOIN inbox ON person = account_of(hash)
+        WHERE other IS NOT NULL ORDER BY 1, 2) open;
     PERFORM apply_sanctions(hash) FROM unnest(added) hash;
     RETURN cardinality(added);
 END $$;

@@ -101,7 +101,7 @@ def test_an_import_reports_on_stdout_and_shows_bars_only_on_a_terminal(settings,
         while part := reader.read(4096):
             shown += part
     assert finish(process).stdout == "Swipes: 2 added, 0 unchanged. New matches: 1.\n"
-    assert b"Writing swipes" in shown
+    assert b"Writing file.csv" in shown
 
 
 def test_only_migrate_changes_the_schema_of_your_own_postgres(settings, db):

@@ -11,11 +11,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from infra.errors import MatchdeckError
-from matchdeck.importing import delimited
-from matchdeck.importing.source import Columns, Options, Source
+from matchdeck.importing.reading import delimited
+from matchdeck.importing.reading.columns import optional, text
+from matchdeck.importing.reading.rows import Column
+from matchdeck.importing.reading.source import Options, Source
 from tests.support.files import write
 
-COLUMNS = Columns(required=("subject", "birth_date"), optional=("bio",))
+COLUMNS = {"subject": Column(), "birth_date": Column(), "bio": optional(text(100))}
 PLAIN = "subject,birth_date,bio\n007,1990-06-15,Zoé\n8,1991-01-01,\n"
 EXPECTED = [("007", "1990-06-15", "Zoé"), ("8", "1991-01-01", None)]
 
@@ -39,6 +41,9 @@ def read(path, **options):
         PLAIN.replace(",", ";"),
         PLAIN.replace(",", "\t"),
         PLAIN.replace(",", " , "),
+        PLAIN.replace(",", ", ").replace("Zoé", '"Zoé"').replace("01, ", '01,  ""'),
+        PLAIN.replace("01,", "01,NA"),
+        PLAIN.replace("01,", "01,NaN"),
         PLAIN.replace("\n", "\r\n"),
         PLAIN.replace("\n", "\r"),
         PLAIN.replace("\n", ",\n"),
@@ -63,9 +68,9 @@ def test_another_encoding_is_named_by_the_user_and_never_guessed(tmp_path, encod
 
 
 def test_parquet_is_known_by_its_content_and_counts_rows(tmp_path):
-    table = pa.table({"Subject": [7, None], "birth_date": ["x", "y"], "bio": [["a", "b"], []]})
+    table = pa.table({"Subject": [7, None], "birth_date": ["x", "y"], "bio": ["a", ""]})
     pyarrow.parquet.write_table(table, tmp_path / "export")
-    assert read(tmp_path / "export", skip_bad_rows=True)[1] == ("7", "x", "a|b|")
+    assert read(tmp_path / "export", skip_bad_rows=True)[1] == ("7", "x", "a")
     with pytest.raises(MatchdeckError, match="row 2: subject is empty"):
         read(tmp_path / "export")
 
@@ -95,6 +100,13 @@ def test_a_refusal_is_one_line_with_the_cause(tmp_path, content, cause):
     assert "\n" not in str(refusal.value)
 
 
+def test_where_text_is_quoted_only_a_bare_na_is_missing(tmp_path):
+    as_r_writes = '"subject","birth_date","bio"\n"NA",1990-06-15,"NA"\n"8",1991-01-01,NA\n'
+    assert read(write(tmp_path, as_r_writes)) == {2: ("NA", "1990-06-15", "NA"), 3: EXPECTED[1]}
+    with pytest.raises(MatchdeckError, match="line 4: subject is empty"):
+        read(write(tmp_path, as_r_writes + "NA,1991-01-01,NA\n"))
+
+
 cell = st.text('ab,;"\n é', min_size=1, max_size=8).map(lambda text: f"x{text}x")
 
 
@@ -105,19 +117,27 @@ cell = st.text('ab,;"\n é', min_size=1, max_size=8).map(lambda text: f"x{text}x
 )
 def test_every_row_keeps_its_text_and_its_line(tmp_path, monkeypatch, rows, delimiter, ending):
     monkeypatch.setattr(delimited, "BLOCK_BYTES", 128)
-    text = io.StringIO()
-    writer = csv.writer(text, delimiter=delimiter, lineterminator=ending)
+    file = io.StringIO()
+    writer = csv.writer(file, delimiter=delimiter, lineterminator=ending)
     writer.writerow(["subject", "birth_date", "bio"])
     expected, overlong = {}, []
     for row in rows:
-        line = text.getvalue().count("\n") + 1
+        line = file.getvalue().count("\n") + 1
         writer.writerow(row)
         if len(row) == 3:
             expected[line] = tuple(row)
         elif row:
             overlong.append(line)
-    path = write(tmp_path, text.getvalue())
+    path = write(tmp_path, file.getvalue())
     assert read(path, skip_bad_rows=True) == expected
     if overlong:
         with pytest.raises(MatchdeckError, match=", ".join(f"line {n}" for n in overlong[:5])):
             read(path)
+
+
+@given(rows=st.lists(st.lists(cell, min_size=3, max_size=3), max_size=40), pad=st.integers(1, 3))
+def test_spaces_before_quotes_are_not_text(tmp_path, monkeypatch, rows, pad):
+    monkeypatch.setattr(delimited, "BLOCK_BYTES", 256)
+    quoted = [['"{}"'.format(cell.replace('"', '""')) for cell in row] for row in rows]
+    lines = [f",{' ' * pad}".join(row) for row in [[*COLUMNS], *quoted]]
+    assert list(read(write(tmp_path, "\n".join(lines))).values()) == list(map(tuple, rows))

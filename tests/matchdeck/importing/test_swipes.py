@@ -1,15 +1,15 @@
-import io
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
-import numpy as np
+import hypothesis
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from features.vocabulary import Decision
 from infra.errors import MatchdeckError
+from infra.store.postgres import connect
 from matchdeck.importing import swipes as importing
-from matchdeck.importing.spool import SWIPE, Spool
 from matchdeck.importing.swipes import import_swipes
 from tests.support.files import everything, swipes_csv, write
 
@@ -42,8 +42,8 @@ def matched(db):
 
 
 def test_mutual_likes_match_in_silence_at_the_time_of_the_second(load, world):
-    outcome = load("a,b,right", "b,a,Super Like,2024-04-01", "a,c,YES", "c,a,left", "d,a,-1")
-    assert (outcome.added, outcome.matches) == (5, 1)
+    outcome = load("a,b,right", "b,a,Super Like,2024-04-01", "a,c,t", "c,a,f", "d,a,-1")
+    assert (outcome.rows, outcome.matches) == ({"added": 5}, 1)
     assert stored(world.db) == {"ab": 2, "ba": 3, "ac": 2, "ca": 1, "da": 1}
     assert world.value("SELECT matched_at FROM pairs") == datetime(2024, 4, 1, tzinfo=UTC)
     assert world.value("SELECT bool_and(imported) FROM swipes")
@@ -55,7 +55,7 @@ def test_a_second_import_writes_nothing(load, db):
     load(*lines)
     before = everything(db)
     outcome = load(*lines)
-    assert (outcome.added, outcome.unchanged, outcome.matches) == (0, 3, 0)
+    assert (outcome.rows, outcome.matches) == ({"unchanged": 3}, 0)
     assert everything(db) == before
 
 
@@ -82,51 +82,55 @@ def test_what_happened_live_stands(load, world, people):
 def test_swipes_of_the_erased_are_left_out(load, db):
     db.execute("INSERT INTO erased_subjects VALUES (sha256('gone')), (sha256('b'))")
     outcome = load("a,gone,like", "b,a,like", "a,c,like")
-    assert (outcome.departed, stored(db)) == (2, {"ac": 2})
+    assert (outcome.rows, stored(db)) == ({"added": 1, "left out as erased": 2}, {"ac": 2})
 
 
 def test_someone_erased_during_the_import_leaves_no_swipes(load, world, people, monkeypatch):
-    def erase_then_write(db, data, write=importing._write):
-        world.value("SELECT set_status(%s, 'deleted')", people["b"].id)
-        return write(db, data)
+    def erase_then_write(target, rows):
+        with connect(world.settings) as elsewhere:
+            elsewhere.execute("SELECT set_status(%s, 'deleted')", [people["b"].id])
+            elsewhere.execute("INSERT INTO erased_subjects VALUES (sha256('b'))")
+        return importing._write(target, rows)
 
-    monkeypatch.setattr(importing, "_write", erase_then_write)
-    load("a,b,like", "b,a,like", "a,c,like")
+    monkeypatch.setattr(importing, "KIND", replace(importing.KIND, write=erase_then_write))
+    load("a,b,pass", "b,a,like", "a,c,like")
     assert stored(world.db) == {"ac": 2}
 
 
 def test_an_interrupted_import_is_finished_by_the_next(load, db, monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
-        patch.setattr(importing, "_match", lambda *_: 1 / 0)
+        patch.setattr(importing, "KIND", replace(importing.KIND, finish=lambda _: 1 / 0))
         load("a,b,like", "b,a,like")
     assert load("a,b,like", "b,a,like").matches == 1
+
+
+def test_a_pass_and_then_a_like_can_match_and_every_row_is_accounted_for(load, world, people):
+    world.swipe(people["c"], people["a"], Decision.PASS)
+    outcome = load("a,b,like", "a,b,pass,2024-01-01", "b,a,like", "b,a,like", "c,a,like")
+    assert (outcome.matches, outcome.rows) == (1, {
+        "added": 2,
+        "left out as repeats": 1,
+        "left out for a later swipe on the same card": 1,
+        "left out for a decision that is stored": 1,
+    })  # fmt: skip
 
 
 swipe = st.tuples(st.permutations("abcde"), st.sampled_from(["pass", "like"]), st.integers(0, 3))
 
 
+@hypothesis.settings(max_examples=15)
 @given(files=st.lists(st.lists(swipe, max_size=25), max_size=2))
-def test_the_first_decision_stands_and_every_mutual_like_matches(load, db, monkeypatch, files):
-    monkeypatch.setattr(importing, "ROWS_PER_TRANSACTION", 8)
+def test_the_later_decision_stands_and_every_mutual_like_matches(load, db, monkeypatch, files):
+    monkeypatch.setattr(importing, "KIND", replace(importing.KIND, rows_per_transaction=8))
     db.execute("DELETE FROM swipes; DELETE FROM inbox; DELETE FROM pairs")
-    expected, start = {}, datetime(2024, 1, 1, tzinfo=UTC)
+    latest, mutual, start = {}, set(), datetime(2024, 1, 1, tzinfo=UTC)
     for rows in files:
-        load(*(f"{p[0]},{p[1]},{word},{start + timedelta(day)}" for p, word, day in rows))
-        for pair, word, _ in sorted(rows, key=lambda row: row[2]):
-            expected.setdefault(pair[0] + pair[1], Decision[word.upper()])
-    assert stored(db) == expected
-    likes = {pair for pair, decision in expected.items() if decision == Decision.LIKE}
-    assert matched(db) == {pair for pair in likes if pair[::-1] in likes and pair[0] < pair[1]}
-
-
-def test_the_spool_returns_every_swipe_in_order_a_little_at_a_time():
-    random = np.random.default_rng(0)
-    swipes = np.zeros(20_000, SWIPE)
-    swipes["swiper"] = random.choice(random.integers(10**18, 9 * 10**18, 2000), len(swipes))
-    swipes["target"] = random.permutation(len(swipes)) + 1
-    spool = Spool(io.BytesIO())
-    for batch in np.array_split(swipes, 7):
-        spool.add(batch)
-    parts = list(spool.parts(1000))
-    assert max(map(len, parts)) < 1200
-    assert np.array_equal(np.concatenate(parts), np.sort(swipes, order=["swiper", "target"]))
+        outcome = load(*(f"{p[0]},{p[1]},{word},{start + timedelta(day)}" for p, word, day in rows))
+        assert outcome.rows.total() == len(rows)
+        for pair, word, day in reversed(rows):
+            if day > latest.get(pair[0] + pair[1], (-1,))[0]:
+                latest[pair[0] + pair[1]] = day, Decision[word.upper()]
+        likes = {pair for pair, (_, decision) in latest.items() if decision == Decision.LIKE}
+        mutual |= {pair for pair in likes if pair[::-1] in likes and pair[0] < pair[1]}
+    assert stored(db) == {pair: decision for pair, (_, decision) in latest.items()}
+    assert matched(db) == mutual

@@ -1,7 +1,12 @@
-"""Streaming a CSV file as text columns, with the line on which each row starts."""
+"""Streaming a CSV file as text columns, with the line on which each row starts.
+
+Arrow splits it. DuckDB's reader drops the rows after an open quote in silence, and Polars's can
+neither skip a bad row nor say where it is.
+"""
 
 import csv
 import io
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -13,7 +18,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 from numpy.typing import NDArray
 
-from matchdeck.importing.faults import Faults, Lines
+from matchdeck.importing.reading.faults import Faults, Lines
 
 DELIMITERS = ",;\t|"
 HEAD_BYTES = 1 << 16
@@ -28,6 +33,7 @@ class Header:
     line: int
     delimiter: str
     names: list[str]
+    quotes_text: bool = False  # as R does, whose NA is then the word only if it is quoted
 
 
 class DelimitedFile:
@@ -40,9 +46,7 @@ class DelimitedFile:
         # Only the header is needed here. The rows are decoded strictly, when they are read.
         lines = islice(io.TextIOWrapper(head, encoding, errors="replace"), HEAD_LINES)
         headers = [
-            Header(
-                number, delimiter, next(csv.reader([line.lstrip("\ufeff")], delimiter=delimiter))
-            )
+            _header(number, line.lstrip("\ufeff"), delimiter)
             for number, line in enumerate(lines, 1)
             for delimiter in DELIMITERS
         ]
@@ -84,16 +88,20 @@ class DelimitedFile:
 
         # Arrow lets an open quote swallow the rest of a file in silence. So the file is given
         # one more, empty, line: if the last row is anything else, that is what happened.
-        ending = iter([b"\n\n"])
+        ending, unfinished = iter([b"\n\n"]), b""
 
-        def extend(block: pa.Buffer) -> pa.Buffer | bytes:
+        def whole_lines(block: pa.Buffer) -> bytes:
+            nonlocal unfinished
             self._position = file.tell()
-            return block if len(block) else next(ending, b"")
+            text = unfinished + (block.to_pybytes() or next(ending, b""))
+            end = max(text.rfind(b"\n"), text.rfind(b"\r"), 0) or len(text)
+            unfinished = text[end:]
+            return _unpadded(text[:end], self.header.delimiter)
 
         text = pa.transcoding_input_stream(self._unzipped(file), self.encoding, "utf-8")
         names = [str(index) for index in range(len(self.header.names))]
         return pyarrow.csv.open_csv(
-            pa.TransformInputStream(text, extend),
+            pa.TransformInputStream(text, whole_lines),
             pyarrow.csv.ReadOptions(
                 use_threads=False,
                 block_size=BLOCK_BYTES,
@@ -107,8 +115,31 @@ class DelimitedFile:
                 pad_short_rows=True,
                 invalid_row_handler=set_aside,
             ),
-            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+            pyarrow.csv.ConvertOptions(
+                column_types=dict.fromkeys(names, pa.string()),
+                null_values=["NA"],
+                strings_can_be_null=self.header.quotes_text,
+                quoted_strings_can_be_null=False,
+            ),
         )
+
+
+def _header(number: int, line: str, delimiter: str) -> Header:
+    names = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+    return Header(number, delimiter, names, quotes_text=line.count('"') >= 2 * len(names))
+
+
+def _unpadded(lines: bytes, delimiter: str) -> bytes:
+    """Without the spaces before opening quotes, after which Arrow would take a quote as text.
+
+    Within a quoted value quotes come in twos, so an odd number of them opens or closes one. Before
+    a single closing quote, the spaces would be trimmed anyway.
+    """
+    if b' "' not in lines:
+        return lines
+    edge = re.escape(delimiter) + r"\r\n"
+    padded = rf'([{edge}]) +(?="(?:[^"]|(?:"")+[^"{edge}]))'
+    return re.sub(padded.encode(), rb"\1", lines)
 
 
 def _spans(

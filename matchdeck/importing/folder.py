@@ -1,0 +1,41 @@
+"""Every kind of file by name, and finding them in a folder."""
+
+from pathlib import Path
+
+from infra.app.file import AppFile
+from infra.errors import MatchdeckError
+from matchdeck.importing import matches, messages, photos, profiles, safety, swipes, vectors
+from matchdeck.importing.kind import Kind
+
+
+def kinds(app: AppFile) -> dict[str, Kind]:
+    """In the order in which nobody is on show, or matched, before what would prevent it."""
+    return {
+        "bans": safety.BANS,
+        "profiles": profiles.kind(app),
+        "blocks": safety.BLOCKS,
+        "matches": matches.KIND,
+        "swipes": swipes.KIND,
+        "messages": messages.KIND,
+        "photos": photos.KIND,
+        "vectors": vectors.KIND,
+    }
+
+
+def find(folder: Path, names: list[str]) -> tuple[dict[str, Path], list[Path]]:
+    """The file of each kind that has one, whatever its case and ending, and the other files."""
+    files = sorted(path for path in folder.iterdir() if path.is_file() and path.name[0] != ".")
+    found = {}
+    for name in names:
+        match [path for path in files if path.name.partition(".")[0].casefold() == name]:
+            case [path]:
+                found[name] = path
+            case [first, second, *_]:
+                raise MatchdeckError(
+                    f"Nothing was imported: {first.name} and {second.name} both hold {name}."
+                    " Move one of them away."
+                )
+    if not found:
+        expected = ", ".join(f"{name}.csv" for name in names)
+        raise MatchdeckError(f"Nothing was imported: {folder} has none of {expected}.")
+    return found, [path for path in files if path not in found.values()]

@@ -1,0 +1,1 @@
+"""The one reader: a file in any accepted form, as checked columns of Arrow values."""
