@@ -12,6 +12,7 @@ from serving.plans.domain import DOMAIN as PLANS
 from serving.privacy.domain import DOMAIN as PRIVACY
 from serving.profiles.domain import DOMAIN as PROFILES
 from serving.safety.domain import DOMAIN as SAFETY
+from serving.stats.domain import DOMAIN as STATS
 from serving.swipes.domain import DOMAIN as SWIPES
 
 DOMAINS = (
@@ -27,5 +28,6 @@ DOMAINS = (
     SAFETY,
     PRIVACY,
     ADMIN,
+    STATS,
     MODERATION,
 )

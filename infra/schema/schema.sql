@@ -176,9 +176,13 @@ CREATE TABLE pairs (
     closed_at timestamptz,
     distance_km smallint,  -- what their cards say to each other, fixed when they match
     last_seq integer NOT NULL DEFAULT 0,  -- of its messages
+    first_reply_at timestamptz,  -- when both had written
+    area bigint,  -- where one of the two was when they matched
+    xid xid8 NOT NULL DEFAULT pg_current_xact_id(),
     PRIMARY KEY (low, high)
 );
 
+CREATE INDEX pairs_changes ON pairs (xid);
 CREATE INDEX pairs_reversed ON pairs (high, low);
 
 -- One row per thing to tell one person, written in the transaction that made it true.
@@ -582,3 +586,33 @@ CREATE TABLE demo (
     generated_at timestamptz NOT NULL DEFAULT now(),
     loaded boolean NOT NULL DEFAULT false
 );
+
+-- ==== Stats ====
+
+-- One row per person and UTC day on which they used the app. Unique: (person, day).
+CREATE TABLE active_days (
+    person bigint NOT NULL,
+    area bigint NOT NULL,
+    first_area bigint NOT NULL,  -- with `first_day`: where and when they signed up
+    day date NOT NULL,
+    first_day date NOT NULL,
+    PRIMARY KEY (person, day)
+);
+
+-- One row per figure, day and area; area 0 is everywhere. It names nobody, so an erasure leaves
+-- it as it is. Unique: (area, day, figure).
+CREATE TABLE daily_totals (
+    area bigint NOT NULL,
+    amount bigint NOT NULL,
+    day date NOT NULL,
+    figure text NOT NULL,
+    PRIMARY KEY (area, day, figure)
+) WITH (fillfactor = 80);
+
+-- Amounts that have yet to be added to `daily_totals`.
+CREATE TABLE new_totals (
+    area bigint NOT NULL,
+    amount bigint NOT NULL,
+    day date NOT NULL,
+    figure text NOT NULL
+) WITH (vacuum_truncate = false);

@@ -18,6 +18,7 @@ from matchdeck.cli import (
     run,
     serve,
     stack,
+    stats,
     status,
     token,
 )
@@ -35,6 +36,7 @@ for commands in (
     demo,
     stack,
     status,
+    stats,
     serve,
     token,
     importing,

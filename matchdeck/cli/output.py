@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
-from datetime import datetime
 from typing import Annotated, Any
 
 import typer
@@ -11,7 +10,7 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print only JSON.")]
 
 
 def print_json(value: Any) -> None:
-    typer.echo(json.dumps(value, indent=2, default=datetime.isoformat))
+    typer.echo(json.dumps(value, indent=2, default=lambda moment: moment.isoformat()))
 
 
 def print_table(rows: Iterable[Sequence[str]]) -> None:

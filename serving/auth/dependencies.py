@@ -9,6 +9,7 @@ from fastapi.security import HTTPBearer
 from serving.auth.authenticator import Authenticator, Identity, Unauthenticated, bearer_token
 from serving.core.problems import Problem
 from serving.core.services import App
+from serving.stats.tally import Tally
 
 
 class Forbidden(Problem):
@@ -33,7 +34,9 @@ Caller = Annotated[Identity, Depends(BEARER)]
 
 
 async def _viewer(app: App, caller: Caller) -> int:
-    return await app.shared(Authenticator).person(caller)
+    person = await app.shared(Authenticator).person(caller)
+    app.shared(Tally).was_active(person)
+    return person
 
 
 Viewer = Annotated[int, Depends(_viewer)]

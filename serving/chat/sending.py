@@ -8,6 +8,7 @@ from serving.chat.schemas import MessageIn, Receipt
 from serving.chat.store import MessageStore, Outgoing
 from serving.core.problems import NotFound, Problem, RateLimited
 from serving.core.services import Services
+from serving.stats.tally import Tally
 
 MOST_HELD_IN_A_ROW = 100  # the other person's every read has to step over them
 VERDICTS = Counter("matchdeck_messages", "Messages, by the policy's verdict.", ["outcome"])
@@ -44,4 +45,5 @@ async def send(services: Services, caller: Identity, match_id: int, body: Messag
     stored = await store.write(message)
     if stored is None:  # it closed while the policy ran
         raise NotFound
+    services.shared(Tally).was_active(draft.sender)
     return Receipt.model_validate(stored, from_attributes=True)

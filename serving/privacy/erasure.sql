@@ -51,6 +51,9 @@ DELETE FROM imported_photos WHERE person = ANY(%(people)s);
 -- name: sweep_features
 DELETE FROM person_features WHERE id = ANY(%(people)s);
 
+-- name: sweep_active_days
+DELETE FROM active_days WHERE person = ANY(%(people)s);
+
 -- name: sweep_reports_made
 -- What they reported still protects others, so it stays, without their id.
 UPDATE reports SET reporter = NULL WHERE reporter = ANY(%(people)s);

@@ -4,10 +4,12 @@ from collections.abc import Sequence
 
 from infra.store import arrays
 from infra.store.postgres import fetch, load_queries
+from infra.store.swipes.interface import Added
 from serving.core.app_file import app_file
 from serving.core.services import Services
 from serving.notifications.super_likes import announce_super_likes
 from serving.plans.allowances import unaffordable
+from serving.stats.tally import Tally
 from serving.swipes.swipe import UNDO, Swipe
 
 SQL = load_queries(__file__)
@@ -30,7 +32,7 @@ async def record(services: Services, swipes: Sequence[Swipe]) -> None:
         results = await store.add(admitted, at)
         await announce_super_likes(db, admitted, results)
     for swipe, added in zip(admitted, results, strict=True):
-        swipe.note(added)
+        _note(services, swipe, added)
 
 
 async def undo(services: Services, action: Swipe) -> None:
@@ -45,8 +47,14 @@ async def undo(services: Services, action: Swipe) -> None:
             action.refusal = "already_matched"
             return
         (added,) = await services.swipes.on(db).add([action], at)
-    action.note(added)
+    _note(services, action, added)
     before = added.before
     has_swiped = before is not None and (before.decision != UNDO or before.revision > 1)
     if not is_in_reach and not has_swiped:  # as for someone who does not exist
         action.refusal = "not_found"
+
+
+def _note(services: Services, swipe: Swipe, added: Added) -> None:
+    swipe.note(added)
+    if added.is_change:
+        services.shared(Tally).decided(swipe.swiper, added.before, added.after)

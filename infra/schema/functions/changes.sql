@@ -23,3 +23,5 @@ CREATE FUNCTION inbox_digest(viewer bigint, newest xid8) RETURNS bigint LANGUAGE
         SELECT (match_id, xid, extract(epoch FROM active_at), read_seq, their_read_seq) FROM inbox
         WHERE person = viewer AND xid <= newest ORDER BY xid DESC, match_id DESC LIMIT 5)::text, 0)
 $$;
+
+CREATE TRIGGER stamp BEFORE UPDATE ON pairs FOR EACH ROW EXECUTE FUNCTION stamp_xid();

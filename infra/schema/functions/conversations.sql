@@ -28,6 +28,7 @@ BEGIN
     IF message.status = 'delivered' THEN
         INSERT INTO outbox (type, recipient, match_id, seq)
         VALUES ('message', reader, message.match_id, message.seq);
+        PERFORM note_reply(message, reader);
     END IF;
 END $$;
 

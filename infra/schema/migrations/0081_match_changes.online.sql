@@ -1,0 +1,2 @@
+DROP INDEX CONCURRENTLY IF EXISTS pairs_changes;
+CREATE INDEX CONCURRENTLY pairs_changes ON pairs (xid);

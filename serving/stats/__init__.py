@@ -1,0 +1,1 @@
+"""The daily totals: counting what people do, and reading the figures."""
