@@ -197,7 +197,7 @@ def test_the_fault_runs_audit_finds_what_is_broken(world, db):
     match_id = world.match(ann, bob)
     db.execute("UPDATE outbox SET recipient = %s", [ann.id])
     world.insert("outbox", {"type": "match", "recipient": cat.id, "match_id": match_id}, "type")
-    db.execute("UPDATE swipes SET decision = 1 WHERE swiper = %s", [bob.id])
+    db.execute(f"UPDATE swipes SET decision = {Decision.PASS} WHERE swiper = %s", [bob.id])
     world.swipe(ann, cat)
     world.swipe(cat, ann)
     lost = Sent(bob.id, cat.id, "like", "", True, {"matched": True, "match_id": "1"})
