@@ -21,6 +21,7 @@ from serving.domains import DOMAINS
 
 PREFIX = "/api/v1"
 UPLOADS = ("/profile/photos",)  # the only routes that take a large body
+PROBES = ("/healthz", "/readyz", "/metrics")  # a 429 here would take a healthy process out of use
 
 
 def create_app(
@@ -77,7 +78,7 @@ def _file_of(app: FastAPI, settings: Settings) -> AppFile:
 
 def _add_middleware(app: FastAPI, settings: Settings) -> None:
     """From the inside out: a page can read every refusal, and every refusal has a request id."""
-    app.add_middleware(Throttle, prefix=PREFIX)
+    app.add_middleware(Throttle, prefix=PREFIX, exempt=PROBES)
     app.add_middleware(Edge, prefix=PREFIX, uploads=UPLOADS)
     if settings.cors_origins:
         app.add_middleware(

@@ -1,6 +1,7 @@
 """What the OpenAPI document needs beyond what FastAPI finds in the routes."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import msgspec
@@ -20,6 +21,7 @@ FIRST_TAGS = ("profile", "photos", "deck", "swipes", "matches", "chat", "events"
 def complete(app: FastAPI, file: Callable[[], AppFile]) -> None:
     from_routes = app.openapi
 
+    @cache
     def document() -> dict[str, Any]:
         found = declare_problems(from_routes())
         found["components"]["schemas"] |= _lean_bodies() | _events() | attributes.schemas(file())

@@ -17,6 +17,7 @@ from serving.core.fields import Id, Storable
 from serving.core.paging import OLDEST, Cursor, Limit, page, position
 from serving.core.problems import NotFound
 from serving.core.services import App, Services
+from serving.core.timeouts import CLOSING_ALL_MATCHES, stretched
 
 SQL = load_queries(__file__)
 router = APIRouter()
@@ -105,7 +106,8 @@ async def list_suspensions(
 
 
 async def impose(db: AsyncConnection, admin: Identity, kind: Kind, person: int, why: str) -> None:
-    imposed = await db.execute(SQL["impose"], {"kind": kind, "person": person, "reason": why})
+    with stretched(CLOSING_ALL_MATCHES):
+        imposed = await db.execute(SQL["impose"], {"kind": kind, "person": person, "reason": why})
     if await imposed.fetchone() != (True,):
         raise NotFound
     await record(db, admin, IMPOSED[kind], person, reason=why)

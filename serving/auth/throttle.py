@@ -1,9 +1,9 @@
-"""The limits on each caller, which every route of the API has without asking for them.
+"""The limits on each caller, which every route has without asking for them.
 
 They protect one process and its pool, so they are counted in that process, and need no Redis.
 """
 
-from collections.abc import Hashable
+from collections.abc import Collection, Hashable
 from contextlib import suppress
 
 from starlette.datastructures import Headers
@@ -47,12 +47,13 @@ class Allowances:
 class Throttle:
     """Middleware. It leaves the caller in the scope, and lets a route decide if it needs one."""
 
-    def __init__(self, app: ASGIApp, prefix: str) -> None:
+    def __init__(self, app: ASGIApp, prefix: str, exempt: Collection[str]) -> None:
         self._app = app
         self._prefix = f"{prefix}/"
+        self._exempt = exempt
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "http" or not scope["path"].startswith(self._prefix):
+        if scope["type"] != "http" or scope["path"] in self._exempt:
             return await self._app(scope, receive, send)  # a socket is admitted as it signs in
         services: Services = scope["app"].state.services
         identity = scope["identity"] = await _identify(services, scope)

@@ -11,8 +11,8 @@ import psycopg
 from fastapi import APIRouter
 
 from infra.store.redis import REDIS_FAILURES
-from serving.core.pool import IS_BACKGROUND
 from serving.core.services import Services
+from serving.core.timeouts import stretched
 
 log = logging.getLogger(__name__)
 
@@ -33,7 +33,8 @@ class Domain:
 async def running(
     loops: Iterable[Loop], services: Services, *, is_background: bool = False
 ) -> AsyncIterator[None]:
-    tasks = [asyncio.create_task(_supervise(loop, services, is_background)) for loop in loops]
+    with stretched(None if is_background else 1):  # the tasks inherit it
+        tasks = [asyncio.create_task(_supervise(loop, services)) for loop in loops]
     try:
         yield
     finally:
@@ -42,8 +43,7 @@ async def running(
             await asyncio.wait(tasks, timeout=0.1)
 
 
-async def _supervise(loop: Loop, services: Services, is_background: bool) -> None:
-    IS_BACKGROUND.set(is_background)
+async def _supervise(loop: Loop, services: Services) -> None:
     while True:
         try:
             return await loop(services)

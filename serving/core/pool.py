@@ -3,22 +3,18 @@
 It fails quickly in an outage, and recovers by itself.
 """
 
-import asyncio
-import logging
 import select
 from collections.abc import Hashable
 from contextvars import ContextVar
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any
 
-import psycopg
 from psycopg_pool import AsyncConnectionPool
 
 from infra.settings import Settings
 from infra.store.postgres import AsyncConnection, connection_options
+from serving.core.timeouts import timed_cursor
 from serving.core.turns import Turns
-
-log = logging.getLogger(__name__)
 
 # Seconds to wait for a connection: as a rule, and after one was lost.
 PATIENT, WARY = 2.0, 0.5
@@ -33,7 +29,6 @@ class Borrower:
 
 
 BORROWER = ContextVar[Borrower | None]("borrower", default=None)
-IS_BACKGROUND = ContextVar("is_background", default=False)  # then statements take what they need
 
 
 def serving_options(settings: Settings) -> dict[str, Any]:
@@ -45,7 +40,7 @@ def serving_options(settings: Settings) -> dict[str, Any]:
 class Pool(AsyncConnectionPool[AsyncConnection]):
     def __init__(self, settings: Settings, *, is_timed: bool = False) -> None:
         seconds = settings.statement_timeout.total_seconds()
-        timing = {"cursor_factory": _timed_cursor(seconds)} if is_timed else {}
+        timing = {"cursor_factory": timed_cursor(seconds)} if is_timed else {}
         super().__init__(
             settings.postgres_url,
             kwargs=serving_options(settings) | timing,
@@ -93,22 +88,6 @@ class Pool(AsyncConnectionPool[AsyncConnection]):
             borrower.connections -= 1
             if not borrower.connections:
                 self._turns.give_back(borrower.caller)
-
-
-def _timed_cursor(seconds: float) -> type[psycopg.AsyncCursor[Any]]:
-    """Postgres's own `statement_timeout` belongs to a session, which PgBouncer shares among its
-    clients. So the clock is ours, and psycopg has the server cancel what runs past it."""
-
-    class TimedCursor(psycopg.AsyncCursor[Any]):
-        async def execute(self, query: Any, *arguments: Any, **options: Any) -> Self:
-            try:
-                async with asyncio.timeout(None if IS_BACKGROUND.get() else seconds):
-                    return await super().execute(query, *arguments, **options)
-            except TimeoutError:
-                log.warning("Cancelled a statement after %s s: %.200s", seconds, query)
-                raise psycopg.errors.QueryCanceled from None
-
-    return TimedCursor
 
 
 def _was_dropped(db: AsyncConnection) -> bool:

@@ -4,6 +4,7 @@ import asyncio
 import time
 
 from infra.store.decks import Deck
+from serving.core.pool import BORROWER
 from serving.core.problems import Unavailable
 from serving.core.services import Services
 from serving.decks.cache import DeckCache
@@ -51,6 +52,7 @@ class Builds:
                 await asyncio.sleep(time.monotonic() - started)
 
     async def _build(self, request: BuildRequest, is_awaited: bool) -> Deck | None:
+        BORROWER.set(None)  # or it would hold the slot while behind its viewer's other requests
         await self._services.shared(Rankers).settled()
         deadline = time.monotonic() + self._services.settings.build_deadline.total_seconds()
         try:

@@ -14,7 +14,7 @@ from infra.store.postgres import load_queries
 from serving.auth.authenticator import Authenticator, bearer_token
 from serving.auth.throttle import Allowances
 from serving.core.fields import Id
-from serving.core.problems import Problem, Unavailable
+from serving.core.problems import Problem, RateLimited, Unavailable
 from serving.core.services import Services
 from serving.events.frames import READY, publish
 from serving.events.hub import Hub
@@ -144,6 +144,6 @@ async def _receive(socket: WebSocket) -> str | bytes:
 
 async def _pass_on_typing(services: Services, person: int, match_id: int) -> None:
     """Typing is stale within seconds, so it is neither stored nor retried."""
-    with suppress(psycopg.OperationalError):
+    with suppress(psycopg.OperationalError, RateLimited):
         if row := await services.fetch_one(SQL["other"], person=person, match_id=match_id):
             await publish(services, [(row.other, TypingEvent(uuid4(), str(match_id)))])

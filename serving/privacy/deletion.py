@@ -3,6 +3,7 @@
 from features import geo
 from infra.store.postgres import load_queries
 from serving.core.services import Services
+from serving.core.timeouts import CLOSING_ALL_MATCHES, stretched
 
 SQL = load_queries(__file__)
 
@@ -11,5 +12,6 @@ NOWHERE = geo.snap(-90, 0)  # a real cell, so that no reader of profiles needs a
 
 async def delete_account(services: Services, person: int) -> None:
     async with services.transaction() as db:
-        await db.execute(SQL["hide"], {"person": person})
+        with stretched(CLOSING_ALL_MATCHES):
+            await db.execute(SQL["hide"], {"person": person})
         await db.execute(SQL["blank"], {"person": person, **NOWHERE._asdict()})

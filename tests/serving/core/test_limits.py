@@ -56,6 +56,7 @@ def test_every_route_has_a_rate_limit(settings, world):
             assert problem(last) == (429, "rate_limited"), route
             assert 0 < int(last.headers["Retry-After"]) <= 60
         assert 429 in {api.get("/photos/1/card").status_code for _ in range(11)}
+        assert 429 in {api.get(api.base_url.join("/docs")).status_code for _ in range(11)}
         assert api.get("/photos/2/card").status_code == 404
         with listening(api, person := world.person()), open_socket(api) as second:
             second.send(f'{{"token": "{person.token}"}}')
