@@ -55,8 +55,12 @@ class RateLimit:
         return "EVAL", SCRIPT, 1, key, cost, self.allowance, self.seconds
 
     def wait(self, services: Services, person: int, reply: int | None, cost: int = 1) -> int:
-        """0, or the seconds to wait: as Redis replied, or with no reply as this process counts."""
-        if reply is not None:
+        """0, or the seconds to wait: as Redis replied, or with no reply as this process counts.
+
+        It counts all along, so that losing Redis gives nobody a new allowance.
+        """
+        if reply:
             return reply
         counts = services.shared(LocalCounts)
-        return counts.spend((person, self.action), cost, self.allowance, self.seconds)
+        wait = counts.spend((person, self.action), cost, self.allowance, self.seconds)
+        return wait if reply is None else 0

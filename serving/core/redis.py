@@ -7,7 +7,6 @@ Redis answering. After several slow trips, only callers in a hurry skip it.
 import asyncio
 import logging
 from collections.abc import Sequence
-from contextlib import suppress
 from contextvars import Context
 from time import monotonic
 from typing import Any, Literal
@@ -47,10 +46,7 @@ class OptionalRedis:
         if self._state == "down" or (hurried and self._state == "slow"):
             return [None] * len(commands)
         started = monotonic()
-        try:
-            replies = await self._send(commands)
-        except REDIS_FAILURES as error:
-            replies = [error] * len(commands)
+        replies = await self._send(commands)
         self._slow_trips = self._slow_trips + 1 if monotonic() - started > SLOW_SECONDS else 0
         if self._slow_trips >= SLOW_TRIPS and self._state == "up":
             self._open("slow", commands)
@@ -94,12 +90,16 @@ class OptionalRedis:
         await self.client.aclose()
 
     async def _send(self, commands: Sequence[Command]) -> list[Any]:
-        if len(commands) == 1 and not self._is_cluster:
-            return [await self.client.execute_command(*commands[0])]
-        pipeline: Any = self.client.pipeline(transaction=False)
-        for command in commands:
-            pipeline.execute_command(*command)
-        return await pipeline.execute(raise_on_error=False)
+        """Each command's reply, or its error."""
+        try:
+            if len(commands) == 1 and not self._is_cluster:
+                return [await self.client.execute_command(*commands[0])]
+            pipeline: Any = self.client.pipeline(transaction=False)
+            for command in commands:
+                pipeline.execute_command(*command)
+            return await pipeline.execute(raise_on_error=False)
+        except REDIS_FAILURES as error:
+            return [error] * len(commands)
 
     def _open(
         self, state: Literal["slow", "down"], commands: Sequence[Command], cause: str = "load"
@@ -115,13 +115,13 @@ class OptionalRedis:
         while self._state != "up":
             await asyncio.sleep(PROBE_SECONDS)
             started = monotonic()
-            with suppress(*REDIS_FAILURES):
-                replies = await self._send([("EXISTS", key) for key in self._suspects])
-                if not any(isinstance(reply, Exception) for reply in replies):
-                    self._state = "up" if monotonic() - started < SLOW_SECONDS else "slow"
+            replies = await self._send([("EXISTS", key) for key in self._suspects])
+            if not any(map(_is_outage, replies)):
+                self._state = "up" if monotonic() - started < SLOW_SECONDS else "slow"
         self._slow_trips = 0
         log.info("Redis is in use again")
 
 
-def _is_outage(error: Exception) -> bool:
-    return isinstance(error, ClusterError) or not isinstance(error, ResponseError)
+def _is_outage(reply: object) -> bool:
+    is_refusal = isinstance(reply, ResponseError) and not isinstance(reply, ClusterError)
+    return isinstance(reply, Exception) and not is_refusal

@@ -45,10 +45,9 @@ class Scripts:
         )
         waits = [0] * len(requests)
         for i, (person, reply) in enumerate(zip(people, replies, strict=True)):
-            if not isinstance(reply, list):
-                waits[i] = limits[person].wait(self._services, person, reply, len(requests[i]))
-                continue
-            for swipe, origin in zip(requests[i], reply, strict=True):
+            origins, wait = (reply, 0) if isinstance(reply, list) else ([], reply)
+            waits[i] = limits[person].wait(self._services, person, wait, len(requests[i]))
+            for swipe, origin in zip(requests[i], origins, strict=False):
                 if origin:
                     swipe.origin = Served.decode(origin)
         return waits

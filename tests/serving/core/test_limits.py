@@ -2,7 +2,6 @@
 
 import asyncio
 import re
-import socket
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext, suppress
 from datetime import timedelta
@@ -20,7 +19,9 @@ from serving.core.services import App, open_services
 from serving.core.turns import Turns
 from tests.support.api import problem, serve
 from tests.support.chat import close_code, conversation, listening, open_socket
+from tests.support.cluster import redis_servers, with_redis
 from tests.support.pgbouncer import through_pgbouncer
+from tests.support.servers import kill
 from tests.support.stage import WAITING
 from tests.support.swiping import action, replay
 from tests.support.waiting import eventually
@@ -64,19 +65,23 @@ def test_every_route_has_a_rate_limit(settings, world):
 
 
 @pytest.mark.settings(swipes_per_minute=100, deck_reads_per_minute=1, messages_per_minute=1)
-def test_limits_hold_while_redis_is_down(settings, world):
-    with socket.socket() as refusing:
-        refusing.bind(("127.0.0.1", 0))
-        url = f"redis://127.0.0.1:{refusing.getsockname()[1]}"
-        with serve(settings.model_copy(update={"redis_url": url}), worker=False) as api:
-            ann, bob = conversation(api, world)
-            passes = [action(world.person(), "pass")] * 100
-            for request in (
-                lambda side: side.post(),
-                lambda side: api.get("/deck", headers=side.person.headers),
-                lambda side: replay(api, side.person, passes),
-            ):
-                assert [request(side).status_code for side in (ann, ann, bob)] == [200, 429, 200]
+def test_limits_hold_when_redis_is_lost(settings, world, tmp_path):
+    with (
+        redis_servers(tmp_path, cluster=False) as (redis,),
+        serve(with_redis(settings, [redis]), worker=False) as api,
+    ):
+        ann, bob = conversation(api, world)
+        passes = [action(world.person(), "pass")] * 100
+
+        def use_up(side):
+            deck = api.get("/deck", headers=side.person.headers)
+            return {
+                each.status_code for each in (deck, side.post(), replay(api, side.person, passes))
+            }
+
+        assert use_up(ann) == {200}
+        kill(redis)
+        assert [use_up(side) for side in (ann, bob, bob)] == [{429}, {200}, {429}]
 
 
 @pytest.mark.settings(statement_timeout=timedelta(seconds=30))

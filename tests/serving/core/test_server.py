@@ -12,6 +12,7 @@ from serving.server import run
 from tests.support import commands, servers
 from tests.support.api import serve
 from tests.support.cluster import command, redis_servers, with_redis
+from tests.support.journey import use_every_redis_feature
 from tests.support.swiping import state, swipe
 from tests.support.waiting import eventually
 
@@ -81,3 +82,15 @@ def test_readyz_and_the_log_tell_of_a_redis_that_refuses_scripts(settings, world
         assert api.get(readyz).json()["status"] != "ok"
         swipe(api, world.person(), world.person()).raise_for_status()
     assert "Redis refused a command" in caplog.text
+
+
+def test_every_script_names_a_key(api, world, redis):
+    """Serverless Redis refuses one that does not."""
+    with redis.monitor() as monitor:
+        use_every_redis_feature(api, world, redis)
+        redis.echo("done")
+        scripts = []
+        while (line := monitor.next_command()["command"]) != "ECHO done":
+            scripts += [line] if line.startswith("EVAL") else []
+    assert any("PUBLISH" in line for line in scripts)
+    assert all(re.search(r" [1-9]\d* \w+:{", line) for line in scripts)
