@@ -165,7 +165,8 @@ def paging(scene: Scene, server: servers.Service) -> None:
 
 def main(sockets: int = 5_000, seconds: int = 8) -> None:
     """Each load runs for this many seconds. Ours is `matchdeck serve`, its worker included."""
-    with servers.installation() as settings, connect(settings) as db:
+    # Paging is timed as one person, who asks more often than a person may.
+    with servers.installation(requests_per_minute=100_000) as settings, connect(settings) as db:
         scene = Scene(settings, db, sockets, seconds)
         db.execute("VACUUM ANALYZE")
         uvloop.run(textbook(scene))

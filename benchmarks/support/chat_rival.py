@@ -1,7 +1,7 @@
 """What chat is measured against, on the same server, stores and tuning as ours.
 
-It is the usual design: a Redis subscription per socket and, per message, a JWT check, one
-statement and one round trip to Redis. It has no policy, rate limit, inbox or outbox.
+It is the usual design: a Redis subscription per socket and, per message, a cached JWT check,
+one statement and one round trip to Redis. It has no policy, rate limit, inbox or outbox.
 """
 
 import asyncio

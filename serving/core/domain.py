@@ -9,6 +9,7 @@ from typing import Any
 
 import psycopg
 from fastapi import APIRouter
+from redis import ResponseError
 
 from infra.store.redis import REDIS_FAILURES
 from serving.core.services import Services
@@ -50,6 +51,7 @@ async def _supervise(loop: Loop, services: Services) -> None:
         except Exception as error:
             cause = error.exceptions[0] if isinstance(error, ExceptionGroup) else error
             is_bug = not isinstance(cause, (psycopg.OperationalError, *REDIS_FAILURES))
-            names = loop.__qualname__, type(cause).__name__
-            log.warning("%s failed (%s); restarting it", *names, exc_info=is_bug)
+            # Redis's own words are safe to log. Another error's could quote a person's data.
+            why = str(cause) if isinstance(cause, ResponseError) else type(cause).__name__
+            log.warning("%s failed (%s); restarting it", loop.__qualname__, why, exc_info=is_bug)
             await asyncio.sleep(0.5)

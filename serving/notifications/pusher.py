@@ -35,6 +35,7 @@ PUSHES = LeasedQueue(
     idle_pause=0.25,
 )
 BATCHES_IN_FLIGHT = 4  # so that one slow answer does not stop the queue
+MOST_LIKES = 100  # in a badge; each one has to be checked, for every push
 SEND_SECONDS = 15.0
 FIRST_WAIT = 10  # seconds
 
@@ -59,7 +60,7 @@ async def _send_batch(services: Services, provider: Provider, rows: list[Any]) -
     waiting = await super_likes.still_waiting(services, rows)
     rows = [_unless_withdrawn(row, waiting) for row in rows]
     people = {row.recipient for row in rows if not row.unwanted}
-    counts = {person: (await badges.count(services, person)).total for person in people}
+    counts = {each: (await badges.count(services, each, MOST_LIKES)).total for each in people}
     results = await asyncio.gather(*(_attempt(provider, row, counts) for row in rows))
     records = [_record(services.settings, *pair) for pair in zip(rows, results, strict=True)]
     await services.fetch(SQL["settle"], records=msgspec.json.encode(records).decode())
