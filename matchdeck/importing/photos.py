@@ -3,6 +3,7 @@
 import hashlib
 import os
 import secrets
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -40,7 +41,10 @@ def _paths(rows: Rows, name: str) -> pa.Array:
 def _inside(folder: Path, cell: str) -> str:
     """Members may have chosen these names, so neither `..` nor a link may lead anywhere else."""
     with _reading():
-        path = Path(os.path.realpath(folder / cell.replace("\\", "/")))
+        # macOS writes an accent in a file's name apart from its letter, and others do not.
+        names = [cell, *(unicodedata.normalize(form, cell) for form in ("NFC", "NFD"))]
+        paths = [folder / name.replace("\\", "/") for name in names]
+        path = Path(os.path.realpath(next(filter(os.path.lexists, paths), paths[0])))
         if not path.is_relative_to(folder):
             raise ValueError("leads out of the file's own folder")
         if not path.is_file():

@@ -6,6 +6,7 @@ from functools import partial
 import pyarrow as pa
 
 from infra.store.postgres import load_queries
+from infra.text import paragraphs
 from matchdeck.importing.kind import ADDED, UNCHANGED, Kind, Tally
 from matchdeck.importing.reading.columns import SUBJECT, optional, text
 from matchdeck.importing.reading.dates import MOMENT
@@ -32,7 +33,7 @@ BLOCKS = Kind(
     tables=("subject_blocks", "blocks"),
 )
 BANS = Kind(
-    columns={"subject": SUBJECT, "reason": optional(text(MAX_REASON))},
+    columns={"subject": SUBJECT, "reason": optional(text(MAX_REASON, paragraphs))},
     key=("subject",),
     order="reason IS NULL, line DESC",
     write=partial(_write, "add_bans"),

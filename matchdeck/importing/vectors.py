@@ -4,6 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from features import vectors
 from infra.store.postgres import load_queries
 from matchdeck.importing.kind import Kind, Tally
 from matchdeck.importing.reading.columns import SUBJECT
@@ -12,15 +13,14 @@ from matchdeck.importing.reading.rows import Column, Rows
 from matchdeck.importing.writing.target import Target
 
 SQL = load_queries(__file__, "vectors.sql")
-LONGEST = 4096
 
 
 def _read(rows: Rows, name: str) -> pa.Array:
     lists = numbers(rows, name)
     lengths = pc.list_value_length(lists)
     rows.reject(pc.equal(lengths, 0), name, "is empty")
-    too_long = pc.greater(lengths, LONGEST)
-    rows.reject(too_long, name, f"has more than {LONGEST:,} numbers")
+    too_long = pc.greater(lengths, vectors.LONGEST)
+    rows.reject(too_long, name, f"has more than {vectors.LONGEST:,} numbers")
     encoded = np.full(len(lists), None, object)
     if rows.good.any():
         length = rows.source.settled.setdefault(name, lengths[rows.good.argmax()].as_py())
@@ -28,7 +28,7 @@ def _read(rows: Rows, name: str) -> pa.Array:
             pc.not_equal(lengths, length), name, f"must have {length} numbers, as the first"
         )
         matrix = np.asarray(lists.filter(rows.good).flatten()).reshape(-1, length)
-        encoded[rows.good] = [vector.tobytes() for vector in matrix.astype("<f4")]
+        encoded[rows.good] = vectors.encode(matrix)
     return pa.array(encoded, pa.binary())
 
 

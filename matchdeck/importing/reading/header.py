@@ -17,7 +17,7 @@ _HIDES = re.compile(
         | hidden | hide | (?:in)?visib\w+ | private | incognito | discoverable | searchable
         | (?:un)?listed | (?:un)?published | suspen\w+ | blocked | locked | frozen | flagged
         | disabled | enabled | deactivat\w+ | inactive | pause\w* | snooze\w* | spam\w* | fake
-        | closed | unmatch\w* | unsent | expired | rejected | approved | moderat\w+)\b
+        | closed | ended | unmatch\w* | unsent | expired | rejected | approved | moderat\w+)\b
     | ^(?:(?:is|account|user|profile|member|match|photo|message)\ ?)*
         (?:status|state|active|public|show\ me|show)(?:\ (?:id|code|flag))?$""",
     re.VERBOSE,

@@ -64,6 +64,11 @@ def test_an_album_takes_nine_photos_once_each(load, world, folder, settings):
     assert world.value("SELECT count(*) FROM loose_photos") == 0
 
 
+def test_an_accent_finds_its_file_however_it_is_encoded(load, folder):
+    write(folder, SMALL_JPEG, "cafe\u0301.jpg")
+    assert load("caf\u00e9.jpg") == {"added": 1}
+
+
 def test_a_later_file_moves_and_replaces_photos_by_position(load, world):
     load("images/0.jpg,1", "images/1.jpg,2")
     first, second = shown(world)
