@@ -46,7 +46,7 @@ def _matches(people: population.Population, count: int) -> pa.Table:
     random = np.random.default_rng(0)
     ends = np.unique(np.sort(random.integers(len(people), size=(count, 2))), axis=0)
     one, other = ends[ends[:, 0] != ends[:, 1]].T
-    at = int(people.now.timestamp()) - random.integers(30 * DAY, 60 * DAY, len(one))
+    at = people.now - random.integers(30 * DAY, 60 * DAY, len(one))
     subjects = people.subjects()
     columns = [subjects.take(one), subjects.take(other), pa.array(at, WHEN)]
     return pa.table(columns, ["one", "other", "matched_at"])

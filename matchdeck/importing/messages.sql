@@ -29,4 +29,6 @@ FROM named ANTI JOIN known USING (client_msg_id)
 ORDER BY match_id, seq;
 
 -- name: settle
-SELECT settle_history(%(match_id)b::bigint[], %(seq_max)b::integer[], %(sent_at_max)b::timestamptz[]);
+SELECT
+    settle_history(%(match_id)b::bigint[], %(seq_max)b::integer[], %(sent_at_max)b::timestamptz[]),
+    count_conversations(%(match_id)b::bigint[]);

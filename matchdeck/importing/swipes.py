@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from features.vocabulary import Decision
+from features.vocabulary import DAY, Decision
+from infra.store import arrays
 from infra.store.matching import make_missing_matches
 from infra.store.postgres import AsyncConnection, Connection, load_queries
 from infra.store.swipes.interface import Loaded, Pair, SwipeStore
@@ -45,7 +46,29 @@ def _write(target: Target, rows: pa.Table) -> Tally:
 
 async def _load(db: AsyncConnection, store: SwipeStore, swipes: np.ndarray) -> Loaded:
     async with db.transaction():
-        return await store.on(db).load(swipes)
+        loaded = await store.on(db).load(swipes)
+        await db.execute(SQL["count"], _activity(swipes, loaded), prepare=False)
+    return loaded
+
+
+def _activity(swipes: np.ndarray, loaded: Loaded) -> dict[str, str]:
+    """What the daily totals gain, less what they had for the swipes that were replaced."""
+    gained, lost = swipes[loaded.added | loaded.replaced], swipes[loaded.replaced]
+    lost["swiped_at"] = [1e6 * standing.swiped_at.timestamp() for standing in loaded.before]
+    lost["decision"] = [standing.decision for standing in loaded.before]
+    both, signs = np.append(gained, lost), np.repeat([1, -1], [len(gained), len(lost)])
+    changes = pa.table(
+        {
+            "people": np.ascontiguousarray(both["swiper"]),
+            "days": both["swiped_at"] // (DAY * 1_000_000),
+            "swipes": signs,
+            "likes": signs * (both["decision"] >= Decision.LIKE),
+        }
+    )
+    totals = changes.group_by(["people", "days"], use_threads=False).aggregate(
+        [("swipes", "sum"), ("likes", "sum")]
+    )
+    return {name: arrays.literal(totals[name].to_pylist()) for name in totals.column_names}
 
 
 def _match(target: Target) -> int:

@@ -1,3 +1,8 @@
+-- name: count
+SELECT count_activity(
+    %(people)s::bigint[], ARRAY(SELECT date 'epoch' + unnest(%(days)s::integer[])),
+    %(swipes_sum)s::integer[], %(likes_sum)s::integer[]);
+
 -- name: parted
 -- Those of these pairs whom a block or a ban has kept from matching.
 SELECT DISTINCT low, high FROM unnest(%(ones)b::bigint[], %(others)b::bigint[]) given (a, b)

@@ -79,7 +79,7 @@ class Loaded(NamedTuple):
     """Each is a mask over the rows given. A row in none lost to a decision that stands."""
 
     added: "np.ndarray"
-    unchanged: "np.ndarray"  # the same decision stood already
+    unchanged: "np.ndarray"  # the same swipe was stored already
     replaced: "np.ndarray"  # it took the place of an earlier imported decision
     before: list[Standing]  # what each of the replaced took the place of, in their order
 

@@ -51,6 +51,11 @@ PAIRS = """
         CASE WHEN closed_at < '2025-01-01' THEN closed_at::date::text END
     FROM pairs JOIN profiles a ON a.id = low JOIN profiles b ON b.id = high
 """
+TOTALS = """
+    SELECT figure, sum(amount) FROM new_totals
+    WHERE figure IN ('swipes', 'likes', 'matches', 'conversations') AND day < '2025-01-01'
+    GROUP BY figure
+"""
 
 
 @pytest.fixture
@@ -80,6 +85,9 @@ def check_the_app(settings, db):
         ("partner", "active", "2024-01-03", 131, None),
         ("quiet", "active", "2024-01-20", 0, None),
     ]
+    assert dict(db.execute(TOTALS).fetchall()) == {
+        "swipes": 12, "likes": 12, "matches": 7, "conversations": 1
+    }  # fmt: skip
     assert db.execute("SELECT count(vector) FROM profiles").fetchone() == (2,)
     with serve(settings, worker=False) as api:
 

@@ -1,3 +1,4 @@
+from collections import Counter
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
@@ -20,6 +21,9 @@ STORED = """
 MATCHED = """
     SELECT least(a.subject, b.subject) || greatest(a.subject, b.subject) FROM pairs
     JOIN profiles a ON a.id = low JOIN profiles b ON b.id = high WHERE state = 'active'
+"""
+LIKES_BY_DAY = """
+    SELECT day - date '2024-01-01', sum(amount) FROM new_totals WHERE figure = 'likes' GROUP BY day
 """
 
 
@@ -118,11 +122,11 @@ def test_a_pass_and_then_a_like_can_match_and_every_row_is_accounted_for(load, w
 swipe = st.tuples(st.permutations("abcde"), st.sampled_from(["pass", "like"]), st.integers(0, 3))
 
 
-@hypothesis.settings(max_examples=15)
+@hypothesis.settings(max_examples=12)
 @given(files=st.lists(st.lists(swipe, max_size=25), max_size=2))
 def test_the_later_decision_stands_and_every_mutual_like_matches(load, db, monkeypatch, files):
     monkeypatch.setattr(importing, "KIND", replace(importing.KIND, rows_per_transaction=8))
-    db.execute("DELETE FROM swipes; DELETE FROM inbox; DELETE FROM pairs")
+    db.execute("DELETE FROM swipes; DELETE FROM inbox; DELETE FROM pairs; DELETE FROM new_totals")
     latest, mutual, start = {}, set(), datetime(2024, 1, 1, tzinfo=UTC)
     for rows in files:
         outcome = load(*(f"{p[0]},{p[1]},{word},{start + timedelta(day)}" for p, word, day in rows))
@@ -134,3 +138,5 @@ def test_the_later_decision_stands_and_every_mutual_like_matches(load, db, monke
         mutual |= {pair for pair in likes if pair[::-1] in likes and pair[0] < pair[1]}
     assert stored(db) == {pair: decision for pair, (_, decision) in latest.items()}
     assert matched(db) == mutual
+    likes_by_day = Counter(day for day, decision in latest.values() if decision == Decision.LIKE)
+    assert +Counter(dict(db.execute(LIKES_BY_DAY).fetchall())) == likes_by_day

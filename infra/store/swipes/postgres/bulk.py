@@ -67,9 +67,8 @@ async def load(db: AsyncConnection, swipes: np.ndarray) -> Loaded:
         results = await writing.revise(db, actions) if actions else []
     before = []
     for i, result in zip(contested, results, strict=True):
-        replaced[i] = result.is_change
-        unchanged[i] = bool(result.before and result.before.decision == swipes[i]["decision"])
-        if result.is_change and result.before:
+        if result.before and result.after != result.before:
+            replaced[i] = True
             before.append(result.before)
     return Loaded(added, unchanged, replaced, before)
 
