@@ -8,7 +8,8 @@ SELECT EXISTS (SELECT FROM erasures WHERE swept_at IS NULL)
 -- name: lake
 -- Whether an ingest ever began, and whether one ever finished a table. It commits its cursor
 -- before it reads a row.
-SELECT count(*) > 0 AS began, count(snapshot) > 0 AS filled FROM cursors WHERE name LIKE 'ingest %';
+SELECT count(*) > 0 AS began, count(snapshot) > 0 AS filled FROM cursors
+WHERE starts_with(name, 'ingest ');
 
 -- name: pending
 -- With the seconds since each was deleted.
