@@ -10,6 +10,8 @@ from features.ragged import Array, Ragged
 from features.vocabulary import DAY
 
 RANK = 16  # dimensions of taste and style
+RATING_PRECISION = 0.7  # of the prior: people differ by about 1.2 in log-odds
+TASTE_PRECISION = 6.0  # of the prior on each number of a vector: taste adds about 0.7
 LATELY_DAYS = 7  # the half-life of `shown_lately`
 
 
@@ -85,22 +87,36 @@ def state(people: People) -> Array:
 
 @per_person
 def eagerness(people: People) -> Array:
-    return state(people)["eagerness"].copy()
-
-
-@per_person
-def appeal(people: People) -> Array:
-    return state(people)["appeal"].copy()
+    return _estimate(people, "eagerness", RATING_PRECISION, 0)
 
 
 @per_person
 def taste(people: People) -> Array:
-    return state(people)["taste"].copy()
+    return _estimate(people, "taste", TASTE_PRECISION, slice(1, 1 + RANK))
+
+
+@per_person
+def appeal(people: People) -> Array:
+    return _estimate(people, "appeal", RATING_PRECISION, 1 + RANK)
 
 
 @per_person
 def style(people: People) -> Array:
-    return state(people)["style"].copy()
+    return _estimate(people, "style", TASTE_PRECISION, slice(2 + RANK, None))
+
+
+def _estimate(people: People, field: str, precision: float, columns: int | slice) -> Array:
+    """What swipes have taught, and the first impression for as much as they have left open."""
+    learned = state(people)[field]
+    if not len(people.impression.values):
+        return learned.copy()
+    doubt = precision / np.maximum(precision + state(people)[f"{field}_evidence"], precision)
+    return np.ascontiguousarray(learned + (_impression(people)[:, columns].T * doubt).T)
+
+
+@per_person
+def _impression(people: People) -> Array:
+    return people.impression.padded(2 + 2 * RANK)
 
 
 def shown_lately(states: Array, day: int | Array) -> Array:

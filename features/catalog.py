@@ -11,8 +11,8 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from features import eligibility, interests
-from features.behaviour import state, style, taste
+from features import eligibility, interests, vectors
+from features.behaviour import appeal, eagerness, state, style, taste
 from features.people import People, mutual, per_person
 from features.plugins import Plugin
 from features.ragged import Array
@@ -104,12 +104,12 @@ def viewer_like_rate(people: People) -> Array:
 
 @feature("viewer", trend=1)
 def viewer_eagerness(people: People) -> Array:
-    return state(people)["eagerness"]
+    return eagerness(people)
 
 
 @feature("viewer")
 def viewer_appeal(people: People) -> Array:
-    return state(people)["appeal"]
+    return appeal(people)
 
 
 @feature("candidate")
@@ -152,12 +152,12 @@ def candidate_like_rate(people: People) -> Array:
 
 @feature("candidate", trend=1)
 def candidate_appeal(people: People) -> Array:
-    return state(people)["appeal"]
+    return appeal(people)
 
 
 @feature("candidate")
 def candidate_eagerness(people: People) -> Array:
-    return state(people)["eagerness"]
+    return eagerness(people)
 
 
 @feature("pair", trend=-1)
@@ -186,6 +186,11 @@ def shared_interests(viewers: People, candidates: People) -> Array:
 @feature("pair", trend=1)
 def taste_match(viewers: People, candidates: People) -> Array:
     return np.einsum("...k,...k->...", taste(viewers), style(candidates))
+
+
+@feature("pair")
+def vector_likeness(viewers: People, candidates: People) -> Array:
+    return vectors.cosine(viewers, candidates)
 
 
 def tenure_days(people: People) -> Array:

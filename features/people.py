@@ -65,6 +65,7 @@ class People:
     age: Array  # whole years on the UTC date of `now`
 
     behaviour: Annotated[Ragged, Column(dtype="<f4")]  # laid out by features.behaviour
+    impression: Annotated[Ragged, Column(dtype="<f4")]  # see features.impressions
     demand: Annotated[Array, Column(dtype="f4", default=np.nan)]  # see models.decks.allocation
     boost: Annotated[Array, Column(dtype="f4", default=1)]
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any
 
@@ -10,6 +10,7 @@ import numpy as np
 from psycopg.types.json import Json
 
 from features.hashing import uniform
+from features.impressions import Impressions
 from features.ragged import Array
 from features.vocabulary import SIMPLE_ORDER
 from infra.errors import MatchdeckError
@@ -33,6 +34,8 @@ class InService:
     arms: tuple[Arm, ...] = (Arm(),)
     experiment: int = 0
     share: float = 0.0
+    impressions_at: datetime | None = None
+    impressions: Impressions | None = field(default=None, compare=False)
 
     def arm_of(self, viewers: Array) -> Array:
         """Each viewer's index into `arms`. Every experiment draws afresh."""
@@ -54,12 +57,20 @@ def name(version: int) -> str:
 
 def in_service(db: Connection, known: InService | None = None) -> InService:
     """What is serving now. If that is `known`, it costs one small query and returns `known`."""
-    ((serving, trial, experiment, share),) = db.execute(SQL["in_service"])
+    ((serving, trial, experiment, share, impressions_at),) = db.execute(SQL["in_service"])
     held = {arm.version: arm for arm in (Arm(), *(known.arms if known else ()))}
     wanted = (serving, trial) if experiment else (serving,)
     arms = tuple(held.get(version) or Arm(version, artifact(db, version)) for version in wanted)
-    found = InService(arms, experiment, share)
-    return known if known == found else found
+    found = InService(arms, experiment, share, impressions_at)
+    if known == found:
+        return known
+    return replace(found, impressions=next(iter(impressions(db, count=1).values()), None))
+
+
+def impressions(db: Connection, count: int | None = None) -> dict[int, Impressions]:
+    """By the last day that each has learned from, newest first."""
+    rows = db.execute(SQL["impressions"], {"count": count}, binary=True)
+    return {day: Impressions.decode(weights) for day, weights in rows}
 
 
 def artifact(db: Connection, version: int) -> str:

@@ -3,12 +3,16 @@
 SELECT pg_advisory_xact_lock(hashtext('matchdeck registry'))
 
 -- name: in_service
--- The version in service, and the running experiment if there is one.
+-- The version in service, the running experiment if there is one, and the newest impressions.
 SELECT
     coalesce((SELECT version FROM promotions WHERE rolled_back_at IS NULL
               ORDER BY id DESC LIMIT 1), 0),
-    e.version, coalesce(e.id, 0), coalesce(e.share, 0)
+    e.version, coalesce(e.id, 0), coalesce(e.share, 0),
+    (SELECT fitted_at FROM impressions ORDER BY day DESC LIMIT 1)
 FROM (SELECT) AS one_row LEFT JOIN experiments e ON e.stopped_at IS NULL
+
+-- name: impressions
+SELECT day, weights FROM impressions ORDER BY day DESC LIMIT %(count)s
 
 -- name: artifact
 SELECT artifact FROM models WHERE version = %(version)s

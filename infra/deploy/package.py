@@ -9,7 +9,9 @@ import sys
 import sysconfig
 import tarfile
 import tempfile
-from importlib.metadata import Distribution, distribution
+from collections.abc import Sequence
+from importlib import import_module
+from importlib.metadata import Distribution, distribution, packages_distributions
 from pathlib import Path
 
 from packaging.requirements import Requirement
@@ -39,11 +41,11 @@ def build(settings: Settings, target: Path) -> None:
         raise MatchdeckError("Run this on Linux, on the kind of processor that your cluster has.")
     if target.exists():
         raise MatchdeckError(f"{target} exists, and jobs may be using it. Name a new folder.")
-    libraries, jars = dependencies(), spark_jars(settings)
+    libraries, jars = dependencies(settings.plugins), spark_jars(settings)
     target.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
         draft = Path(scratch) / "package"
-        _write_environment(draft / "environment", libraries)
+        _write_environment(draft / "environment", libraries, settings.plugins)
         with tarfile.open(draft / "environment.tar.gz", "w:gz", compresslevel=1) as archive:
             archive.add(draft / "environment", arcname=".")
         for path in (*jars, *(SOURCE / "dags").glob("matchdeck_*.py")):
@@ -52,9 +54,10 @@ def build(settings: Settings, target: Path) -> None:
         draft.rename(target)
 
 
-def dependencies() -> dict[str, Distribution]:
-    """The installed libraries that `matchdeck[batch]` needs, directly or not."""
-    wanted = [("matchdeck", "batch")]
+def dependencies(plugins: Sequence[str] = ()) -> dict[str, Distribution]:
+    """The installed libraries that `matchdeck[batch]` and the plugins need, directly or not."""
+    homes = (packages_distributions().get(_top_level(plugin), ()) for plugin in plugins)
+    wanted = [("matchdeck", "batch"), *((name, "") for names in homes for name in names)]
     for name, extra in wanted:  # the list grows as it is walked
         for each in map(Requirement, distribution(name).requires or ()):
             needed = canonicalize_name(each.name)
@@ -64,7 +67,9 @@ def dependencies() -> dict[str, Distribution]:
     return {name: distribution(name) for name, _ in wanted}
 
 
-def _write_environment(folder: Path, libraries: dict[str, Distribution]) -> None:
+def _write_environment(
+    folder: Path, libraries: dict[str, Distribution], plugins: Sequence[str]
+) -> None:
     python = install(f"python {PYTHON}.*", "libgomp", "libstdcxx")
     shutil.copytree(python, folder, symlinks=True)
     site = folder / "lib" / f"python{PYTHON}" / "site-packages"
@@ -76,7 +81,22 @@ def _write_environment(folder: Path, libraries: dict[str, Distribution]) -> None
             is_wanted = name != "matchdeck" or file.name == "METADATA"  # no link to a checkout
             if is_wanted and not is_script and Path(file.locate()).exists():
                 _copy(Path(file.locate()), site / file)
+    for plugin in plugins:
+        copy_plugin(plugin, site)
     (site / "sitecustomize.py").write_text(SITECUSTOMIZE)
+
+
+def copy_plugin(plugin: str, site: Path) -> None:
+    """From wherever it is imported, since an editable install holds only a link."""
+    module = import_module(_top_level(plugin))
+    for folder in getattr(module, "__path__", ()):
+        shutil.copytree(folder, site / module.__name__, ignore=NO_CACHES, dirs_exist_ok=True)
+    if module.__file__ and not hasattr(module, "__path__"):
+        shutil.copy2(module.__file__, site)
+
+
+def _top_level(module: str) -> str:
+    return module.partition(".")[0]
 
 
 def _copy(source: Path, target: Path) -> None:

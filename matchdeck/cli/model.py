@@ -100,17 +100,20 @@ def predict(
 ) -> None:
     """Print the chance of a like for each `swiper,target` row of a file, as CSV.
 
-    People are taken as they are now, with their behaviour as of the last `features` job.
+    People are taken as they are now, and as in a live build, a swiper's latest swipes count.
     """
+    from infra.store.postgres import connect
+    from infra.store.swipes import open_swipe_store
     from matchdeck import predictions
     from models import registry
 
-    with connected() as db:
+    settings = ready_settings()
+    with connect(settings) as db, open_swipe_store(settings) as swipes:
         if version is None and not (version := registry.in_service(db).arms[0].version):
             raise MatchdeckError(
                 "No model is promoted. Run `matchdeck run train`, or pass --version."
             )
-        predictions.write(db, usable_model(db, version), pairs, encoding, sys.stdout)
+        predictions.write(db, swipes, usable_model(db, version), pairs, encoding, sys.stdout)
 
 
 @group.command("export-training")

@@ -6,10 +6,8 @@ WHERE id = coalesce(%(number)s::numeric, id) ORDER BY id DESC LIMIT 1
 
 -- name: matches
 -- Those made during the experiment, and whether both people wrote before its end.
-SELECT low, high, (
-    SELECT count(DISTINCT sender) = 2 FROM messages m
-    WHERE m.match_id = p.match_id AND m.status = 'delivered' AND m.sent_at < %(until)s)
-FROM pairs p
+SELECT low, high, coalesce(first_reply_at < %(until)s, false)
+FROM pairs
 WHERE matched_at >= %(started_at)s AND matched_at < %(until)s
 
 -- name: exposure

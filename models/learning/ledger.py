@@ -19,6 +19,7 @@ DRIFT = 0.001  # variance that a belief gains with each day that it is used, sin
 FIRST_STYLE = 0.02  # the spread of the random style that breaks the symmetry
 DAY_STEPS = 2  # of the solver
 REFIT_STEPS = 3
+FEWEST_TO_REFIT = 10  # swipes; with fewer, a person's vector is next to zero either way
 
 SWIPE = np.dtype([("swiper", "i4"), ("target", "i4"), ("day", "i4"), ("liked", "?")])
 
@@ -58,6 +59,9 @@ class Ledger:
         """Learn from the swipes held. Returns the rows that changed."""
         first, last = np.searchsorted(self.swipes["day"], [step.first_day, step.day + 1])
         swipes = self.swipes[first:last]
+        if step.refits:
+            learners = swipes[step.refits.person]
+            swipes = swipes[np.bincount(learners)[learners] >= FEWEST_TO_REFIT]
         if not len(swipes):
             return np.empty(0, int)
         rows, (swipers, targets) = _renumbered(np.stack([swipes["swiper"], swipes["target"]]))

@@ -4,7 +4,7 @@ Refits come as the swipes multiply, so together they cost a fixed multiple of th
 """
 
 from dataclasses import dataclass
-from math import floor, log
+from math import ceil, floor, log
 
 from models.learning.taste import CANDIDATE, VIEWER, Side
 
@@ -29,9 +29,18 @@ class Step:
 def steps_of(day: int, swipes_before: int, swipes: int) -> list[Step]:
     """For a day with this many swipes. A sweep refits the viewers, and then the candidates."""
     total = swipes_before + swipes
-    is_routine = day % EVERY_DAYS == 0 and total > FEWEST_SWIPES
-    sweeps = min(max(_level(total) - _level(swipes_before), is_routine), MOST_SWEEPS)
+    sweeps = min(max(_level(total) - _level(swipes_before), _is_routine(day, total)), MOST_SWEEPS)
     return [Step(day), *[Step(day, VIEWER), Step(day, CANDIDATE)] * sweeps]
+
+
+def is_milestone(day: int, swipes_before: int, swipes: int) -> bool:
+    """The day of a routine refit, or of one by which the swipes have doubled."""
+    doublings = [ceil(_level(n) / log(2, GROWTH)) for n in (swipes_before, swipes_before + swipes)]
+    return doublings[1] > doublings[0] or _is_routine(day, swipes_before + swipes)
+
+
+def _is_routine(day: int, swipes: int) -> bool:
+    return day % EVERY_DAYS == 0 and swipes > FEWEST_SWIPES
 
 
 def _level(swipes: int) -> int:

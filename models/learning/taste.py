@@ -12,10 +12,9 @@ from itertools import pairwise
 import numpy as np
 from scipy import sparse
 
+from features.behaviour import RATING_PRECISION, TASTE_PRECISION
 from features.ragged import Array
 
-RATING_PRECISION = 0.7  # of the prior: people differ by about 1.2 in log-odds
-TASTE_PRECISION = 5.0  # of the prior on each number of a vector: taste adds about 0.8 in log-odds
 LEAST_CURVATURE = 0.01  # keeps a step short where a swipe was thought all but impossible
 BLOCK = 50_000  # about this many swipes are worked on at a time
 

@@ -24,7 +24,7 @@ WHERE id IN (SELECT person FROM queued);
 -- Swipes and messages are too many for one statement, and are read apart.
 SELECT row_to_json(everything)::text AS json FROM (SELECT
     (SELECT row_to_json(t) FROM (
-        SELECT p.subject, p.created_at, p.last_active_at,
+        SELECT p.subject, p.created_at, p.last_active_at, encode(p.vector, 'base64') AS vector,
             (SELECT since FROM sanctions WHERE (subject_hash, kind) = (hash, 'banned')) AS banned_at,
             (SELECT since FROM sanctions WHERE (subject_hash, kind) = (hash, 'suspended'))
                 AS suspended_at,

@@ -13,11 +13,12 @@ from features.behaviour import BARE_RANK, RANK
 from spark_jobs.core.job import Job
 from spark_jobs.core.publish import publish
 from spark_jobs.core.session import kept
-from spark_jobs.features import replay
+from spark_jobs.features import impressions, replay
 from spark_jobs.features.replay import last_evening, preferring
 from spark_jobs.tables import BEHAVIOUR, BEHAVIOUR_DAYS, SWIPES
 
 EPOCH = date(1970, 1, 1)
+MILESTONES = 10  # the latest days for which training is given first impressions
 
 
 def update(job: Job) -> None:
@@ -38,15 +39,18 @@ def update(job: Job) -> None:
 
 def _replay_from(job: Job, first: date | None, swipes: DataFrame, before: DataFrame) -> None:
     lake, since = job.lake, f"day >= '{first}'" if first else None
+    by_day = replay.swipes_by_day(swipes)
     metadata = {
         "swipes": lake.identity(SWIPES),
         "batch": lake.versions_read[SWIPES.name],
         "rank": RANK,
+        "last_day": max(by_day, default=0),
+        "milestones": replay.milestones(by_day)[-MILESTONES:],
         "replaces": lake.version(BEHAVIOUR_DAYS),  # so that a backfill's metadata is new too
     }
-    by_day = replay.swipes_by_day(swipes)
     first_day = (first - EPOCH).days if first else min(by_day, default=0)
     rounds = replay.plan((step for step in replay.steps(by_day) if step.day >= first_day), by_day)
+    impressions.forget_from(job, first_day)
     with kept(before):
         days = replay.replay(swipes, before, rounds) if rounds else lake.empty(BEHAVIOUR_DAYS)
         lake.overwrite(BEHAVIOUR_DAYS, days, where=since, metadata=metadata)

@@ -18,7 +18,7 @@ from pyspark.sql import functions as F
 from features import behaviour
 from features.vocabulary import Decision
 from models.learning.ledger import Ledger
-from models.learning.schedule import Step, steps_of
+from models.learning.schedule import Step, is_milestone, steps_of
 from spark_jobs.core.arrow import to_binary, to_ragged
 from spark_jobs.features.seen import standing
 from spark_jobs.tables import BEHAVIOUR_DAYS
@@ -47,10 +47,19 @@ def swipes_by_day(swipes: DataFrame) -> dict[int, int]:
     return dict(swipes.groupBy(F.unix_date("day")).count().collect())
 
 
-def steps(swipes_by_day: Mapping[int, int]) -> Iterator[Step]:
+def steps(swipes_by_day: Mapping[int, int]) -> list[Step]:
+    return [step for day in _running(swipes_by_day) for step in steps_of(*day)]
+
+
+def milestones(swipes_by_day: Mapping[int, int]) -> list[int]:
+    return [day[0] for day in _running(swipes_by_day) if is_milestone(*day)]
+
+
+def _running(swipes_by_day: Mapping[int, int]) -> Iterator[tuple[int, int, int]]:
+    """Each day, with the swipes before it and its own."""
     before = 0
     for day, swipes in sorted(swipes_by_day.items()):
-        yield from steps_of(day, before, swipes)
+        yield day, before, swipes
         before += swipes
 
 

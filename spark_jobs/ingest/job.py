@@ -57,11 +57,11 @@ def _as_next_batch(job: Job, swipes: DataFrame) -> DataFrame:
 def _ingest(job: Job, source: Source) -> None:
     cursors = partial(cursor.open_window, job.db), partial(cursor.advance, job.db)
     with _window(job, source.tables, *cursors) as window:
-        query = f"{window.rows_of(source.postgres)} p WHERE {source.where}"
+        query = f"{window.rows_of(source.postgres)} p WHERE ({source.where})"
         job.counts[source.table.name] = 0
         if not job.db.execute(f"SELECT FROM {query} LIMIT 1").rowcount:
             return
-        with kept(reading.table(job, source.table, source.computed, query)) as rows:
+        with kept(reading.table(job, source.table, source.computed, query, source.key[0])) as rows:
             job.counts[source.table.name] = rows.count()
             for table in source.tables:  # in a history, today's value stands in for earlier ones
                 job.lake.fill_new_columns(table, rows, _same(*source.key))

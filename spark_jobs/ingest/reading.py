@@ -20,6 +20,7 @@ from spark_jobs.core.job import Job
 from spark_jobs.core.lake import Table
 from spark_jobs.tables import SWIPES
 
+MOST_READERS = 8  # of one table; each scans all of its changes, and formats its own share
 CHUNK_BYTES = 16 * 2**20
 AS_POSTGRES_WRITES = {
     "true_values": ["t"],
@@ -48,22 +49,27 @@ def _changed_swipes(
                 yield from store.changes(window, part)
 
 
-def table(job: Job, table: Table, computed: Mapping[str, str], source: str) -> DataFrame:
-    """Stream the rows through COPY in an executor. Binary columns travel as hex."""
+def table(job: Job, table: Table, computed: Mapping[str, str], source: str, key: str) -> DataFrame:
+    """The rows of `source`, which ends in a WHERE, shared among tasks by a hash of column `key`.
+
+    They stream through COPY. Binary columns travel as hex.
+    """
     binary = [field.name for field in table.schema if field.dataType == BinaryType()]
     wire, selected = StructType(), []
     for field in table.schema:
         sql = computed.get(field.name, f"p.{field.name}")
         selected.append(f"encode({sql}, 'hex')" if field.name in binary else sql)
         wire.add(field.name, StringType() if field.name in binary else field.dataType)
-    query = f"SELECT {', '.join(selected)} FROM {source}"
+    tasks = min(MOST_READERS, job.spark.sparkContext.defaultParallelism)
+    task = f"mod(hashtext(({computed.get(key, f'p.{key}')})::text) & 65535, {tasks})"
+    query = f"SELECT {', '.join(selected)} FROM {source} AND {task} = "
     copy = partial(_copy, job.settings, query, to_arrow_schema(wire, timezone="UTC"))
-    rows = job.spark.range(1, numPartitions=1).mapInArrow(copy, wire)
+    rows = job.spark.range(tasks, numPartitions=tasks).mapInArrow(copy, wire)
     return rows.withColumns({name: F.unhex(name) for name in binary})
 
 
 def _copy(
-    settings: Settings, query: str, schema: pa.Schema, _: Iterable[pa.RecordBatch]
+    settings: Settings, query: str, schema: pa.Schema, task: Iterable[pa.RecordBatch]
 ) -> Iterator[pa.RecordBatch]:
     def parse(lines: bytearray) -> list[pa.RecordBatch]:
         names = csv.ReadOptions(column_names=schema.names, use_threads=False)
@@ -71,9 +77,10 @@ def _copy(
         rows = csv.ParseOptions(newlines_in_values=True)
         return csv.read_csv(io.BytesIO(lines), names, rows, types).to_batches() if lines else []
 
+    (number,) = pa.Table.from_batches(task)["id"].to_pylist()
     with connect(settings) as db:
         db.execute("SET datestyle = ISO; SET timezone = UTC; SET extra_float_digits = 1")
-        with db.cursor().copy(f"COPY ({query}) TO STDOUT (FORMAT csv)") as copy:
+        with db.cursor().copy(f"COPY ({query}{number}) TO STDOUT (FORMAT csv)") as copy:
             lines = bytearray()
             for line in copy:
                 lines += line

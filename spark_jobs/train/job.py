@@ -38,8 +38,8 @@ def run(job: Job) -> None:
 
 
 def _examples(job: Job) -> Array:
-    settings = job.settings
-    return training_set.collect(job.lake, settings.training_window, settings.training_swipes)
+    window, most = job.settings.training_window, job.settings.training_swipes
+    return training_set.collect(job.lake, window, most, impressions=registry.impressions(job.db))
 
 
 def _export(job: Job, examples: Array, file: Path) -> None:

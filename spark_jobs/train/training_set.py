@@ -1,5 +1,6 @@
 """Swipes joined with both people as they were known before each one."""
 
+from collections.abc import Mapping
 from datetime import timedelta
 from functools import partial
 from typing import Any
@@ -10,6 +11,7 @@ from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F
 
 from features import behaviour, catalog
+from features.impressions import Impressions, as_column
 from features.people import PROFILE_COLUMNS, People
 from features.plugins import Plugin
 from features.ragged import Array
@@ -18,11 +20,19 @@ from models.learning import examples
 from spark_jobs.core.arrow import per_batch, to_people
 from spark_jobs.core.lake import Lake
 from spark_jobs.core.session import kept
-from spark_jobs.features.replay import decisions
+from spark_jobs.features.replay import SIDES, decisions
 from spark_jobs.tables import BEHAVIOUR_DAYS, PROFILE_HISTORY, SWIPES
 
+ByDay = Mapping[int, Impressions]
 
-def collect(lake: Lake, window: timedelta, most: int, extra: tuple[str, ...] = ()) -> Array:
+
+def collect(
+    lake: Lake,
+    window: timedelta,
+    most: int,
+    extra: tuple[str, ...] = (),
+    impressions: ByDay | None = None,
+) -> Array:
     """About `most` examples at most, from the `window` that ends on the newest swipe's day."""
     swipes, layout = lake.read(SWIPES), examples.layout(extra)
     newest = swipes.agg(F.max("day")).collect()[0][0]
@@ -34,7 +44,9 @@ def collect(lake: Lake, window: timedelta, most: int, extra: tuple[str, ...] = (
     with kept(decisions(swipes.where(lot < most), "source")) as sample:
         days = lake.read(BEHAVIOUR_DAYS).where(is_recent)
         joined = as_of_each(sample, lake.read(PROFILE_HISTORY), days)
-        describe = partial(_describe, catalog.plugins_of(catalog.FEATURES), layout)
+        describe = partial(
+            _describe, catalog.plugins_of(catalog.FEATURES), layout, impressions or {}
+        )
         parts = joined.mapInArrow(per_batch(describe), "examples binary").collect()
     return np.frombuffer(b"".join(part.examples for part in parts), layout)
 
@@ -51,7 +63,7 @@ def as_of_each(swipes: DataFrame, history: DataFrame, days: DataFrame) -> DataFr
     last_active_at = F.when(F.col("ingested_at") < at, F.col("last_active_at"))
     person = F.struct(*PROFILE_COLUMNS, F.col("morning").alias("behaviour"))
     person = person.withField("last_active_at", last_active_at)
-    for side in ("swiper", "target"):
+    for side in SIDES:
         others = swipes.drop(side).columns
         swipes = (
             swipes.withColumnRenamed(side, "id")
@@ -74,19 +86,33 @@ def _with_validity(history: DataFrame) -> DataFrame:
     )
 
 
-def _describe(_: set[Plugin], layout: np.dtype[np.void], batch: pa.RecordBatch) -> dict[str, Any]:
+def _describe(
+    _: set[Plugin], layout: np.dtype[np.void], impressions: ByDay, batch: pa.RecordBatch
+) -> dict[str, Any]:
     """Being sent the plugins is what makes an executor import them."""
     at, liked = np.asarray(batch["at"]), np.asarray(batch["liked"])
-    viewers, candidates = _people(batch["swiper"], at), _people(batch["target"], at)
+    viewers, candidates = (_people(batch[side], at, impressions) for side in SIDES)
     described = examples.describe(viewers, candidates, liked, layout)
     described["by_lot"] = batch["by_lot"]
     return {"examples": [described.tobytes()]}
 
 
-def _people(structs: pa.StructArray, at: Array) -> People:
+def _people(structs: pa.StructArray, at: Array, impressions: ByDay) -> People:
     """Where no snapshot says when someone was last active, their last swipe or sign-up does."""
     people = to_people(pa.RecordBatch.from_struct_array(structs), at)
     last_swipe = behaviour.state(people)["last_swipe_day"].astype(float) * DAY
     guess = np.where(last_swipe > 0, last_swipe, np.minimum(people.created_at, at))
     people.last_active_at = np.where(np.isnan(people.last_active_at), guess, people.last_active_at)
+    people.impression = as_column(_impression_before(people, impressions))
     return people
+
+
+def _impression_before(people: People, impressions: ByDay) -> Array:
+    """By the newest fit that had learned nothing from the day of `now`."""
+    days = sorted(impressions)
+    earlier_fits = np.searchsorted(days, people.now // DAY)
+    found = np.zeros((len(people), 2 + 2 * behaviour.RANK), np.float32)
+    for count, day in enumerate(days, 1):
+        rows = np.flatnonzero(earlier_fits == count)
+        found[rows] = impressions[day].of(people[rows])
+    return found

@@ -159,7 +159,7 @@ def test_with_no_swipes_train_says_so_and_registers_nothing(settings, db, spark)
 def test_a_winner_does_not_overrule_an_engineer(settings, db, spark, monkeypatch, change, obstacle):
     monkeypatch.delenv("MLFLOW_TRACKING_URI", raising=False)
     registry.add(db, random_model().encode(), {})
-    monkeypatch.setattr(training_set, "collect", lambda *_: daters.history())
+    monkeypatch.setattr(training_set, "collect", lambda *_, **__: daters.history())
     judge = train.training.train
     monkeypatch.setattr(train.training, "train", lambda *given: (judge(*given), change(db))[0])
     counts = run_alone(train.run, settings, spark)

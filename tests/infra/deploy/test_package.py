@@ -13,6 +13,13 @@ def test_it_takes_what_the_jobs_need_through_extras_too():
     assert not names & {"pyspark", "apache-airflow", "pytest"}
 
 
+def test_it_takes_plugins_and_what_they_need(tmp_path):
+    assert set(package.dependencies(["pytest_timeout"])) >= {"pytest-timeout", "pluggy"}
+    for plugin in ("pytest_timeout", "xdist.plugin"):
+        package.copy_plugin(plugin, tmp_path)
+    assert all((tmp_path / file).exists() for file in ("pytest_timeout.py", "xdist/plugin.py"))
+
+
 def test_a_folder_that_exists_is_left_alone(tmp_path):
     (tmp_path / "mine").write_text("kept")
     with pytest.raises(MatchdeckError, match="Name a new folder"):

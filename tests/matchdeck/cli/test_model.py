@@ -125,6 +125,15 @@ def test_predict_scores_unswiped_pairs_in_order_from_published_behaviour(predict
     assert predict() == []
 
 
+def test_predict_learns_from_swipes_that_no_job_has_seen(predict, world):
+    easy, choosy, _ = (world.person(subject=name) for name in ("easy", "choosy", "next"))
+    for stranger in (world.person() for _ in range(12)):
+        world.swipe(easy, stranger, Decision.LIKE, imported=True)
+        world.swipe(choosy, stranger, Decision.PASS)
+    chances = [float(row[2]) for row in predict(("easy", "next"), ("choosy", "next"))]
+    assert chances[0] > chances[1] + 0.3
+
+
 def test_predict_disarms_formulas_and_leaves_ordinary_subjects_alone(predict, world):
     formulas = ["=1+1", "@SUM(A1)", "+cmd|x", "-2+3"]
     ordinary = ["007", "NA", "+33612345678", "-42", "auth0|a-b", "a@example.com", 'say "hi", José']
