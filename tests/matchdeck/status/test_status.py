@@ -47,9 +47,10 @@ def test_json_holds_the_embedded_stacks_passwords(servers):
 def test_a_large_table_is_estimated_as_it_grows_and_marked(settings, db):
     swipes = """INSERT INTO swipes (swiper, target, decision)
         SELECT n, %s, mod(n, 4) FROM generate_series(1, 40000) n"""
-    db.execute(swipes, [1])
-    db.execute("ANALYZE swipes")
-    db.execute(swipes, [2])
+    with db.transaction():  # or autovacuum could take its own sample half-way
+        db.execute(swipes, [1])
+        db.execute("ANALYZE swipes")
+        db.execute(swipes, [2])
     found = contents.contents(db, settings)
     assert found["estimated"] == ["swipes"]
     assert found["counts"]["swipes"] == pytest.approx(60_000, rel=0.05)
