@@ -40,9 +40,11 @@ def demo(
     It starts the stores, imports a synthetic population with a month of swipes, trains a model,
     builds decks, and serves them on this machine only. Running it again keeps what you did.
     """
+    from infra.app.store import adopt
     from infra.local.server import free_port
     from infra.store.postgres import connect
     from matchdeck.demo import seeding
+    from matchdeck.demo.app import APP_FILE
     from matchdeck.demo.cast import cast
     from matchdeck.demo.queries import SQL
     from matchdeck.progress import progress
@@ -51,6 +53,7 @@ def demo(
         settings = ready_settings()
     with connect(settings) as db:
         found = seeding.claim(db, settings, users or seeding.USUAL_PEOPLE)
+        adopt(db, settings.model_copy(update={"app": settings.app or APP_FILE}))
         if users not in (None, found.people):
             typer.echo(f"Keeping the {found.people:,} people that this demo already has.")
         if not found.loaded:

@@ -16,7 +16,10 @@ SIZE = 12
 
 
 def cast(settings: Settings) -> list[Any]:
-    """Of each gender in turn, those who have both matches and likes to answer."""
+    """Of each gender in turn, those who have both matches and likes to answer.
+
+    They have a plan with every feature, but for the last, who shows what the free one is like.
+    """
     with connect(settings) as db, open_swipe_store(settings) as swipes:
         people = db.cursor(row_factory=namedtuple_row).execute(SQL["most_matched"]).fetchall()
         waiting = {person.id: len(swipes.waiting_likes(person.id, 100)) for person in people}
@@ -25,4 +28,6 @@ def cast(settings: Settings) -> list[Any]:
     for person in people:
         taken[person.gender] += 3 if person.gender == Gender.nonbinary else 1
         turns[person] = taken[person.gender], person.gender
-    return sorted(people, key=turns.__getitem__)[:SIZE]
+    people.sort(key=lambda person: (person.is_free, turns[person]))
+    free = [person for person in people[SIZE - 1 :] if person.is_free]
+    return [*people[: SIZE - 1], *free, *people[SIZE - 1 :]][:SIZE]

@@ -23,7 +23,7 @@ WHERE job = 'load' AND state = 'succeeded' AND finished_at > now() - interval '1
 
 -- name: most_matched
 -- Of each gender, in a sample.
-SELECT id, subject, name, age, gender, interested_in, matches FROM (
+SELECT id, subject, name, age, gender, interested_in, matches, plan_of(id) IS NULL AS is_free FROM (
     SELECT p.*, age_today(birth_date) AS age, matches,
         row_number() OVER (PARTITION BY gender ORDER BY least(matches, 6) DESC, id) AS place
     FROM (SELECT * FROM profiles p WHERE visible AND {is_synthetic} ORDER BY id LIMIT 1000) p,

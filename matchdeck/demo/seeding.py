@@ -4,12 +4,15 @@ from datetime import datetime
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 
+from infra.app.file import read_app_file
+from infra.app.store import in_force
 from infra.errors import MatchdeckError
 from infra.settings import Settings
 from infra.store.postgres import Connection
-from matchdeck.demo import history, population
+from matchdeck.demo import app, history, population
 from matchdeck.demo.queries import SQL
 from matchdeck.demo.tastes import Tastes
 from matchdeck.importing.profiles import import_profiles
@@ -42,8 +45,13 @@ def claim(db: Connection, settings: Settings, people: int) -> Demo:
 def load(db: Connection, demo: Demo) -> None:
     """Import the people and their history. After an interruption, this finishes the same ones."""
     people = population.generate(demo.people, now=demo.generated_at)
-    import_profiles(db, people.table())
-    import_swipes(db, history.generate(Tastes(people)))
+    table, tastes = people.table(), Tastes(people)
+    if in_force(db) == read_app_file(app.APP_FILE):  # under someone's own file, they answer nothing
+        answers = app.answers(people)
+        table = pa.table(dict(zip(table.column_names, table.columns, strict=True)) | answers)
+        tastes = app.TastesWithGoals(people, answers["goal"])
+    import_profiles(db, table)
+    import_swipes(db, history.generate(tastes))
     db.execute(SQL["mark_loaded"])
 
 

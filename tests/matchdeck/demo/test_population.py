@@ -9,8 +9,11 @@ import pytest
 from features import geo
 from features.age import age_on
 from features.vocabulary import Gender
+from infra.app.store import adopt
 from infra.errors import MatchdeckError
-from matchdeck.demo import history, places, population
+from matchdeck.demo import history, places, population, seeding
+from matchdeck.demo.app import APP_FILE
+from matchdeck.demo.cast import cast
 from matchdeck.demo.tastes import Tastes
 
 NOW = datetime(2024, 2, 29, 12, tzinfo=UTC)
@@ -86,3 +89,15 @@ def test_history_is_between_suited_members_and_most_likes_are_answered():
     liked = np.asarray(pc.not_equal(swipes["decision"], "pass"))
     answered = np.isin((b * 2000 + a)[liked], a * 2000 + b)
     assert 0.5 < answered.mean() < 0.9
+
+
+def test_the_demo_fills_in_its_own_app_file(settings, db, world):
+    demo = seeding.claim(db, settings, 300)
+    file = adopt(db, settings.model_copy(update={"app": APP_FILE}))
+    seeding.load(db, demo)
+    answered = world.value(
+        "SELECT array_agg(DISTINCT a) FROM profiles, jsonb_object_keys(attributes) a"
+    )
+    assert set(answered) == set(file.attributes)
+    assert 10 < world.value("SELECT count(*) FROM profiles WHERE wanted_lanes > 0") < 60
+    assert [person.is_free for person in cast(settings)] == [False] * 11 + [True]
