@@ -1,5 +1,6 @@
 """The round trips of a send, each shared by all the messages in flight in this process."""
 
+from functools import partial
 from typing import Any
 
 import msgspec
@@ -26,9 +27,9 @@ class Outgoing(msgspec.Struct):
 class MessageStore:
     def __init__(self, services: Services) -> None:
         self._services = services
-        self._limit = RateLimit("message", services.settings.messages_per_minute)
+        limit = RateLimit("message", services.settings.messages_per_minute)
         self.context = Grouped(self._contexts, LIMITS)
-        self.spend = Grouped(self._spend, LIMITS)
+        self.spend = Grouped(partial(limit.spend_each, services), LIMITS)
         self._write = Grouped(self._write_unlocked, LIMITS)
 
     async def write(self, message: Outgoing) -> Any | None:
@@ -48,11 +49,3 @@ class MessageStore:
         rows = await self._services.fetch(query, messages=msgspec.json.encode(messages).decode())
         by_place = {row.place: row for row in rows}
         return [by_place.get(place) for place in range(1, len(messages) + 1)]
-
-    async def _spend(self, senders: list[int]) -> list[int]:
-        """For each sender 0, or the seconds that they have to wait."""
-        replies = await self._services.redis.run(*map(self._limit.command, senders), hurried=True)
-        return [
-            self._limit.wait(self._services, sender, reply)
-            for sender, reply in zip(senders, replies, strict=True)
-        ]

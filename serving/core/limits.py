@@ -13,6 +13,7 @@ from serving.core.services import Services
 
 SPEND = load_script(__file__, "spend.lua")
 SCRIPT = f"{SPEND}\nreturn spend(KEYS[1], unpack(ARGV))"
+SPEND_EACH = "\n".join([SPEND, load_script(__file__, "spend_each.lua")])
 FIRST_SWEEP = 10_000  # counts
 
 
@@ -48,6 +49,14 @@ class RateLimit:
         (reply,) = await services.redis.run(self.command(person, cost))
         if wait := self.wait(services, person, reply, cost):
             raise RateLimited(retry_after=wait)
+
+    async def spend_each(self, services: Services, people: list[int]) -> list[int]:
+        """One call for a group of requests. For each 0, or the seconds to wait."""
+        names = [[keys.rate(person, self.action)] for person in people]
+        replies = await services.redis.run_for_each(
+            SPEND_EACH, names, [1] * len(people), self.allowance, self.seconds, hurried=True
+        )
+        return [self.wait(services, *each) for each in zip(people, replies, strict=True)]
 
     def command(self, person: int, cost: int = 1) -> Command:
         """To share a round trip. Give its reply to `wait`."""
