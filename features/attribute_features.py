@@ -2,11 +2,11 @@
 
 | name | is |
 |---|---|
-| `viewer:height`, `candidate:height` | that person's number |
-| `gap:height` | the candidate's less the viewer's |
-| `viewer:goal=serious`, `candidate:goal=serious` | 1 if they chose that option, and 0 if others |
-| `same:goal` | 1 if both chose the same, and 0 if not |
-| `shared:languages` | about how many options both chose |
+| `viewer.height`, `candidate.height` | that person's number |
+| `gap.height` | the candidate's less the viewer's |
+| `viewer.goal=serious`, `candidate.goal=serious` | 1 if they chose that option, and 0 if others |
+| `same.goal` | 1 if both chose the same, and 0 if not |
+| `shared.languages` | about how many options both chose |
 
 A blank makes each NaN, but for the last. A stored model so needs no app file, and outlives any
 edit of it.
@@ -15,6 +15,8 @@ edit of it.
 import re
 from collections.abc import Callable, Sequence
 from functools import cache, partial
+from typing import Literal
+from urllib.parse import quote, unquote
 
 import numpy as np
 
@@ -22,24 +24,26 @@ from features import traits
 from features.people import People, mutual
 from features.ragged import Array
 
-_NAME = re.compile(r"(viewer|candidate|gap|same|shared):(\w+)(?:=(.+))?")
+_NAME = re.compile(r"(viewer|candidate|gap|same|shared)\.(\w+)(?:=(.+))?")
 MOST_OPTIONS = 16  # the first so many of an attribute get features of their own
 
 
 def names(attribute: str, kind: str, options: Sequence[str] = ()) -> list[str]:
     """The features of an attribute of this type."""
-    pair, parts = {
-        "number": ("gap", [attribute]),
-        "flag": ("same", [f"{attribute}=true"]),
-        "choice": ("same", [f"{attribute}={option}" for option in options[:MOST_OPTIONS]]),
-        "choices": ("shared", [f"{attribute}={option}" for option in options[:MOST_OPTIONS]]),
-    }[kind]
-    own = [f"{side}:{part}" for part in parts for side in ("viewer", "candidate")]
-    return [*own, f"{pair}:{attribute}"]
+    chosen = ["true"] if kind == "flag" else options[:MOST_OPTIONS]
+    parts = [f"{attribute}={_escaped(option)}" for option in chosen] or [attribute]
+    pair = {"number": "gap", "choices": "shared"}.get(kind, "same")
+    own = [f"{side}.{part}" for part in parts for side in ("viewer", "candidate")]
+    return [*own, f"{pair}.{attribute}"]
+
+
+def _escaped(option: str) -> str:
+    """LightGBM refuses or alters these characters in a name."""
+    return re.sub(r'[\s",:\[\]{}%]', lambda odd: quote(odd[0]), option)
 
 
 @cache
-def named(name: str) -> tuple[str, Callable[..., Array]] | None:
+def named(name: str) -> tuple[Literal["viewer", "candidate", "pair"], Callable[..., Array]] | None:
     """The kind of feature and its function, or None if this is no attribute's."""
     if not (parts := _NAME.fullmatch(name)):
         return None
@@ -50,7 +54,8 @@ def named(name: str) -> tuple[str, Callable[..., Array]] | None:
         return "pair", mutual(partial(_same, _column(_option_number, attribute)))
     if form == "shared":
         return "pair", mutual(partial(_shared, _column(_option_bits, attribute)))
-    return form, _column(_chose, attribute, option) if option else _column(_number, attribute)
+    own = _column(_chose, attribute, unquote(option)) if option else _column(_number, attribute)
+    return "viewer" if form == "viewer" else "candidate", own
 
 
 @cache

@@ -11,7 +11,7 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from features import eligibility, interests, vectors
+from features import attribute_features, eligibility, interests, vectors
 from features.behaviour import appeal, eagerness, state, style, taste
 from features.people import People, mutual, per_person
 from features.plugins import Plugin
@@ -59,9 +59,11 @@ class MissingFeatureError(ValueError):
 
 
 def get(name: str) -> Feature:
-    if name not in FEATURES:
-        raise MissingFeatureError(f"the catalog and the plugins have no feature {name}")
-    return FEATURES[name]
+    if name in FEATURES:
+        return FEATURES[name]
+    if found := attribute_features.named(name):
+        return Feature(*found)
+    raise MissingFeatureError(f"the catalog and the plugins have no feature {name}")
 
 
 def plugins_of(names: Iterable[str]) -> set[Plugin]:

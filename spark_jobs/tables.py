@@ -8,7 +8,8 @@ from features.people import PROFILE_TYPES
 from spark_jobs.core.lake import Table
 
 _PROFILE = ", ".join(f"{name} {kind}" for name, kind in PROFILE_TYPES.items())
-_PROFILE += ", visible boolean, revision bigint, ingested_at timestamp"  # only the lake needs these
+# Only the lake has these. `attributes` is JSON, for analysts, and leaves out what people wrote.
+_PROFILE += ", attributes string, visible boolean, revision bigint, ingested_at timestamp"
 
 # One row per person, as last ingested. Unique: id.
 PROFILES = Table("profiles", _PROFILE, people=("id",))

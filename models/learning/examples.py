@@ -1,7 +1,9 @@
 """Swipes as rows to learn from: one structured array, which slices and concatenates as any."""
 
+from collections.abc import Collection
+
 import numpy as np
-from numpy.lib.recfunctions import structured_to_unstructured
+from numpy.lib.recfunctions import require_fields, structured_to_unstructured
 
 from features import catalog
 from features.people import People
@@ -53,6 +55,14 @@ def names(examples: Array) -> tuple[str, ...]:
 def matrix(examples: Array, features: tuple[str, ...]) -> Array:
     """A row per example and a column per feature."""
     return structured_to_unstructured(examples["features"][list(features)], copy=True)
+
+
+def without(examples: Array, features: Collection[str]) -> Array:
+    """The same examples with fewer features."""
+    if not features:
+        return examples
+    fewer = layout(tuple(name for name in names(examples) if name not in features))
+    return require_fields(examples, fewer)
 
 
 def in_order(examples: Array) -> Array:

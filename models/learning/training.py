@@ -4,7 +4,7 @@ The newest swipes are held out. A *holdout* model learns from the rest and is ju
 beside its rivals. The model that is kept follows the same recipe, on every swipe.
 """
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -13,7 +13,7 @@ import numpy as np
 from features.ragged import Array
 from features.vocabulary import SIMPLE_ORDER
 from models.learning import evaluation, fitting, gate, metrics
-from models.learning.examples import in_order, matrix, split
+from models.learning.examples import in_order, matrix, split, without
 from models.scoring import scorer
 from models.scoring.model import Model
 from models.scoring.rankers import MaskRanker, fastest
@@ -51,12 +51,18 @@ def train(
     rivals: Mapping[int, Trained],
     serving: int = SIMPLE_ORDER,
     overrides: Mapping[str, Any] | None = None,
+    for_rivals: Collection[str] = (),
 ) -> Outcome:
-    """`rivals` are earlier versions to measure on the same swipes. `serving` must be beaten."""
+    """`rivals` are earlier versions to measure on the same swipes. `serving` must be beaten.
+
+    `for_rivals` names features of the examples that the new model is not to have.
+    """
     examples = in_order(examples)
     earlier, test = hold_out(examples, rivals.get(serving))
-    recipe = fitting.choose(earlier, overrides)
-    trained = Trained(fitting.fit(examples, recipe), fitting.fit(earlier, recipe))
+    own = without(examples, for_rivals)
+    own_earlier = own[: len(earlier)]
+    recipe = fitting.choose(own_earlier, overrides)
+    trained = Trained(fitting.fit(own, recipe), fitting.fit(own_earlier, recipe))
     parameters = {**fitting.parameters(len(examples)), **recipe.overrides}
     parameters |= {"rounds": recipe.rounds, "slope": recipe.slope}
     return _judge(trained, parameters, earlier, test, rivals, serving)

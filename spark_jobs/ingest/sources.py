@@ -11,6 +11,8 @@ from features.people import PROFILE_COLUMNS
 from spark_jobs.core.lake import Table
 from spark_jobs.tables import BLOCKS, PROFILE_HISTORY, PROFILES
 
+ATTRIBUTES = "(p.attributes - ARRAY(SELECT name FROM attributes WHERE type = 'text'))::text"
+
 
 @dataclass(frozen=True)
 class Source:
@@ -33,7 +35,7 @@ SOURCES = (
         "profiles",
         PROFILES,
         key=("id",),
-        computed={**PROFILE_COLUMNS, "ingested_at": "now()"},
+        computed={**PROFILE_COLUMNS, "attributes": ATTRIBUTES, "ingested_at": "now()"},
         history=PROFILE_HISTORY,
     ),
 )
