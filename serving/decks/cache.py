@@ -4,11 +4,10 @@ from collections.abc import Collection, Sequence
 
 from cachetools import TTLCache
 
-from infra.store import keys
+from infra.store import arrays, keys
 from infra.store.decks import Deck, put_command
 from infra.store.redis import load_script
 from infra.store.served import encode_many
-from serving.core import arrays
 from serving.core.limits import RateLimit
 from serving.core.problems import RateLimited
 from serving.core.services import Services

@@ -9,8 +9,8 @@ from features import catalog, eligibility
 from features.people import People
 from features.vocabulary import DAY, Gender, Source
 from infra.errors import MatchdeckError
+from infra.store import arrays
 from models.scoring.rankers import BoosterRanker, Ranker
-from serving.core import arrays
 from serving.core.services import Services
 from serving.decks import search
 from serving.decks.cache import DeckCache

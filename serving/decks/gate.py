@@ -10,10 +10,10 @@ from datetime import UTC, datetime
 from typing import Any
 
 from features import geo
+from infra.store import arrays
 from infra.store.decks import Deck
 from infra.store.swipes.interface import Glance
 from serving.auth.authenticator import NoProfile
-from serving.core import arrays
 from serving.core.app_file import app_file
 from serving.core.services import Services
 from serving.decks.sql import SQL, for_viewer

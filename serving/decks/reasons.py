@@ -6,7 +6,7 @@ from cachetools import TTLCache
 
 from features import geo
 from features.vocabulary import MAX_DISTANCE_KM
-from serving.core import arrays
+from infra.store import arrays
 from serving.core.services import Services
 from serving.decks.builds import Builds
 from serving.decks.gate import ViewerState

@@ -14,7 +14,7 @@ import numpy as np
 
 from features.people import People
 from features.ragged import Ragged
-from serving.core import arrays
+from infra.store import arrays
 from serving.core.services import Services
 from serving.decks import packing
 from serving.decks.sql import SQL, for_viewer

@@ -15,10 +15,9 @@ from prometheus_client import Gauge
 from redis.asyncio import RedisCluster
 from redis.asyncio.connection import AbstractConnection
 
-from infra.store import keys
+from infra.store import arrays, keys
 from infra.store.postgres import load_queries
 from serving.auth.authenticator import LOCKED_OUT
-from serving.core import arrays
 from serving.core.services import Services
 from serving.events.frames import READY
 from serving.events.listener import Close, Listener

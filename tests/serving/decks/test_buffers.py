@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from features import geo
-from serving.core import arrays
+from infra.store import arrays
 from serving.decks import dormancy, packing, search
 from serving.decks.sql import LOOSENED, SQL, for_viewer
 from tests.support.buffers import buffers

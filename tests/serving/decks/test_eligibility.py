@@ -11,7 +11,7 @@ from psycopg.rows import dict_row
 
 from features import eligibility, geo
 from features.people import People
-from serving.core import arrays
+from infra.store import arrays
 from serving.decks import packing, search
 from serving.decks.sql import SQL
 from tests.support.app_files import put_in_force
