@@ -36,9 +36,11 @@ BEGIN
     INTO active, plans, distances;
 END $$;
 
--- Take the locks for an undo. No row if the other person does not exist.
+-- Take the locks for an undo. No row if the other person does not exist. It gives up on a long
+-- lock, since a group with a swipe of the actor's may be waiting behind it.
 CREATE FUNCTION admit_undo(actor bigint, other bigint)
-RETURNS TABLE (at timestamptz, has_matched boolean, is_in_reach boolean) LANGUAGE plpgsql AS $$
+RETURNS TABLE (at timestamptz, has_matched boolean, is_in_reach boolean) LANGUAGE plpgsql
+SET lock_timeout = '1s' AS $$
 BEGIN
     at := lock_swipers(ARRAY[actor]);
     SELECT visible AND NOT is_blocked(actor, other) INTO is_in_reach

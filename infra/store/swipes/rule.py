@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from features.vocabulary import DAY, Decision
 
 AHEAD_MS = 60_000  # a phone's clock that is further ahead than this is wrong
-BEHIND_MS = 30 * DAY * 1000  # no undo is on its way for this long
+LATE_MS = 30 * DAY * 1000  # nothing is on its way for this long: it has another clock
 
 NO_ORIGIN = (None,) * 6
 
@@ -82,9 +82,8 @@ def _is_newer(action: Action, standing: Standing, at: datetime) -> bool:
     lead = standing.client_time - time
     if standing.client_time > now + AHEAD_MS and abs(time - now) < lead:
         return True  # the clock was ahead, and has been put right
-    if action.decision == Decision.UNDONE:
-        return lead <= 0 or lead > BEHIND_MS  # a tie goes to the undo
-    return lead < 0
+    wins_ties = action.decision == Decision.UNDONE
+    return lead < 0 or lead > LATE_MS or (lead == 0 and wins_ties)
 
 
 def _just_after(standing: Standing) -> int:

@@ -23,7 +23,7 @@ from tests.support.swiping import (
 )
 
 MATCH = "SELECT make_match(%s, %s)"
-PATIENT = "ALTER FUNCTION lock_pairs RESET lock_timeout"
+PATIENT = ";".join(f"ALTER FUNCTION {f} RESET lock_timeout" for f in ("lock_pairs", "admit_undo"))
 RIVALS = {
     "block": "SELECT block(%s, %s)",
     "undo": f"""
@@ -75,6 +75,7 @@ def test_a_match_that_got_in_first_is_closed(stage, db, couple, rival):
 
 
 def test_an_undo_that_waited_for_the_upsert_is_refused(bare_api, stage, db, couple):
+    db.execute(PATIENT)
     ann, bob = couple
     first = stage.hold(MATCH, ann.id, bob.id)
     second = stage.blocked(undo, bare_api, ann, bob)

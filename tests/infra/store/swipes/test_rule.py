@@ -73,6 +73,11 @@ def test_a_clock_that_was_ahead_does_not_outlast_the_moment(ahead, error):
     assert fold(steps)[-1].decision == fold([*steps, steps[0]])[-1].decision == UNDO
 
 
+def test_a_clock_that_fell_behind_can_still_swipe():
+    steps = [(PASS, NOW), (UNDO, NOW + 1), (LIKE, NOW - YEARS)]
+    assert fold(steps)[-1].decision == fold(steps * 2)[-1].decision == LIKE
+
+
 @pytest.mark.parametrize("skew", [YEARS, -YEARS])
 def test_an_undo_by_a_wrong_clock_takes_effect_and_holds_against_a_retry(skew):
     steps = [(LIKE, NOW), (UNDO, NOW + skew), (LIKE, NOW), (PASS, NOW + 3000)]
