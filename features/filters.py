@@ -4,6 +4,7 @@ Each attribute's traits are first renumbered to what the pool's filters tell apa
 pair costs a byte or two.
 """
 
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -13,43 +14,51 @@ from features.people import People
 from features.ragged import Array
 
 
+class _Uses(NamedTuple):
+    """One attribute in two pools. `wanted_by` and `held_by` are rows, in rising order."""
+
+    lows: Array
+    highs: Array
+    wanted_by: Array
+    choosers: int
+    held: Array
+    held_by: Array
+    others: int
+
+
 class _Between:
     """For an attribute of which nobody has two traits, or wants two ranges: a number, say."""
 
-    def __init__(self, seekers: People, others: People, code: int) -> None:
-        lows, highs, wanted_by = _wanted(seekers, code)
-        held, held_by = traits.held(others, code)
-        cuts = np.union1d(lows, highs + 1)
+    def __init__(self, uses: _Uses) -> None:
+        cuts = np.union1d(uses.lows, uses.highs + 1)
         dtype = np.min_scalar_type(len(cuts))
-        self.rank = np.zeros(len(others), dtype)  # a blank lies below every range
-        self.rank[held_by] = np.searchsorted(cuts, held, "right")
-        self.low = np.zeros(len(seekers), dtype)
-        self.low[wanted_by] = np.searchsorted(cuts, lows, "right")
-        self.high = np.full(len(seekers), len(cuts), dtype)
-        self.high[wanted_by] = np.searchsorted(cuts, highs, "right")
+        self.rank = np.zeros(uses.others, dtype)  # a blank lies below every range
+        self.rank[uses.held_by] = np.searchsorted(cuts, uses.held, "right")
+        self.low = np.zeros(uses.choosers, dtype)
+        self.low[uses.wanted_by] = np.searchsorted(cuts, uses.lows, "right")
+        self.high = np.full(uses.choosers, len(cuts), dtype)
+        self.high[uses.wanted_by] = np.searchsorted(cuts, uses.highs, "right")
 
-    def allows(self, seekers: Array, others: Array) -> Array:
+    def allows(self, choosers: Array, others: Array) -> Array:
         rank = self.rank[others]
-        return (self.low[seekers] <= rank) & (rank <= self.high[seekers])
+        return (self.low[choosers] <= rank) & (rank <= self.high[choosers])
 
 
 class _AnyOf:
     """For options, a bit each. Everyone has bit 0, which is what those with no filter want."""
 
-    def __init__(self, seekers: People, others: People, code: int) -> None:
-        wanted, _, wanted_by = _wanted(seekers, code)
-        held, held_by = traits.held(others, code)
-        self.options = np.unique(wanted)
-        matters = np.isin(held, self.options)
-        self.has = self._bytes(held[matters], held_by[matters], len(others))
+    def __init__(self, uses: _Uses) -> None:
+        self.options = np.unique(uses.lows)
+        matters = np.isin(uses.held, self.options)
+        self.has = self._bytes(uses.held[matters], uses.held_by[matters], uses.others)
         self.has[0] |= 1
-        self.wants = self._bytes(wanted, wanted_by, len(seekers))
+        self.wants = self._bytes(uses.lows, uses.wanted_by, uses.choosers)
         self.wants[0] |= ~self.wants.any(axis=0)
 
-    def allows(self, seekers: Array, others: Array) -> Array:
-        shared = self.wants[0][seekers] & self.has[0][others]
+    def allows(self, choosers: Array, others: Array) -> Array:
+        shared = self.wants[0][choosers] & self.has[0][others]
         for wants, has in zip(self.wants[1:], self.has[1:], strict=True):
-            shared |= wants[seekers] & has[others]
+            shared |= wants[choosers] & has[others]
         return shared != 0
 
     def _bytes(self, options: Array, rows: Array, people: int) -> Array:
@@ -63,32 +72,26 @@ _Filters = list[_Between | _AnyOf]
 _prepared: WeakKeyDictionary[People, WeakKeyDictionary[People, _Filters]] = WeakKeyDictionary()
 
 
-def passes(seeker: People, other: People) -> Array:
-    """Whether `other` passes every filter of `seeker`. A blank passes none."""
-    allowed = np.ones(np.broadcast_shapes(seeker.rows.shape, other.rows.shape), bool)
-    by_pool = _prepared.setdefault(seeker.everyone, WeakKeyDictionary())
+def passes(chooser: People, other: People) -> Array:
+    """Whether `other` passes every filter of `chooser`. A blank passes none."""
+    allowed = np.ones(np.broadcast_shapes(chooser.rows.shape, other.rows.shape), bool)
+    by_pool = _prepared.setdefault(chooser.everyone, WeakKeyDictionary())
     if other.everyone not in by_pool:
-        by_pool[other.everyone] = _prepare(seeker.everyone, other.everyone)
+        by_pool[other.everyone] = _prepare(chooser.everyone, other.everyone)
     for each in by_pool[other.everyone]:
-        allowed &= each.allows(seeker.rows, other.rows)
+        allowed &= each.allows(chooser.rows, other.rows)
     return allowed
 
 
-def _prepare(seekers: People, others: People) -> _Filters:
+def _prepare(choosers: People, others: People) -> _Filters:
+    ends, rows = choosers.wanted.flatten()
+    lows, highs, wanted_by = ends[::2].astype(np.int64), ends[1::2].astype(np.int64), rows[::2]
+    codes = lows >> traits.VALUE_BITS
     filters: _Filters = []
-    for code in np.unique(seekers.derived(_all_wanted)[0] >> traits.VALUE_BITS).tolist():
-        owners = _wanted(seekers, code)[-1], traits.held(others, code)[-1]
-        one_each = all(np.diff(rows).all() for rows in owners)
-        filters.append((_Between if one_each else _AnyOf)(seekers, others, code))
+    for code in np.unique(codes).tolist():
+        own = np.flatnonzero(codes == code)
+        wanted = lows[own], highs[own], wanted_by[own], len(choosers)
+        uses = _Uses(*wanted, *traits.held(others, code), len(others))
+        one_each = np.diff(uses.wanted_by).all() and np.diff(uses.held_by).all()
+        filters.append(_Between(uses) if one_each else _AnyOf(uses))
     return filters
-
-
-def _wanted(everyone: People, code: int) -> Array:
-    """The ranges that are wanted of one attribute: lows, highs, and the row of who wants each."""
-    wanted = everyone.derived(_all_wanted)
-    return wanted[:, wanted[0] >> traits.VALUE_BITS == code]
-
-
-def _all_wanted(everyone: People) -> Array:
-    ends, rows = everyone.wanted.flatten()
-    return np.stack([ends[::2], ends[1::2], rows[::2]], dtype=np.int64)

@@ -128,20 +128,24 @@ _DECORATION = _pattern(
     r"|[\p{Enclosing_Mark}\p{Canonical_Combining_Class=Overlay}\N{ARABIC TATWEEL}]"
 )
 _PUNCTUATION = rf"[[^\p{{Letter}}\p{{Number}}\p{{Mark}}{_SYMBOL}]{_INVISIBLE}{_APOSTROPHE}]"
-_GAP = _pattern(rf"{_PUNCTUATION}[{_PUNCTUATION}\p{{Mark}}]*")
+# A run of spaces and punctuation. A lone space is skipped, since it is as it should be.
+_GAP = _pattern(
+    rf"(?! [\p{{Letter}}--{_INVISIBLE}--{_APOSTROPHE}]){_PUNCTUATION}[{_PUNCTUATION}\p{{Mark}}]*"
+)
 _ENDS_A_WORD = _pattern(rf"\s|{_APOSTROPHE}")
 _ACCENTS = _pattern(_ACCENT)
 _NOT_A_LETTER = _pattern(r"[^\p{Letter}\p{Number}]+")
 _CHARACTER = _pattern(rf"([ -]?)(.)({_ACCENT}*)")
 _RIGHT_TO_LEFT_OVERRIDE = _pattern(r"\p{Bidi_Class=RLO}")
 _LINK_PATH = _pattern(r"(?<=\w\.\w{2,24})[/?#]\S*")
-_WORD = _pattern(rf"[{_SPACED_LETTER}\p{{Number}}]+")
-_NUMBER = _pattern(r"\p{Number}")
+_IN_A_WORD = rf"[{_SPACED_LETTER}\p{{Number}}]"
+_WORD_WITH_A_DIGIT = _pattern(rf"(?<!{_IN_A_WORD}){_SPACED_LETTER}*+\p{{Number}}{_IN_A_WORD}*")
 
 # Up to this many letters, leaving an accent off is likely to make another word.
 SHORT_TERM = 5
 
 
+@lru_cache(maxsize=1)  # the policy asks several times about each message
 def plain(text: str) -> str:
     """The words without case, accents, styled letters, invisible characters and punctuation."""
     return _ACCENTS.sub("", _undisguised(text)).replace("-", " ").strip()
@@ -150,12 +154,14 @@ def plain(text: str) -> str:
 def gist(text: str) -> bytes:
     """A hash that copies of a text share, even if each has its own number, code or emoji."""
     words = plain(_LINK_PATH.sub("", text))
-    wording = _WORD.sub(lambda word: "" if _NUMBER.search(word[0]) else word[0], words)
+    wording = _WORD_WITH_A_DIGIT.sub("", words)
     return hashlib.blake2b((_letters(wording) or words).encode(), digest_size=8).digest()
 
 
 def mentions(text: str, terms: Collection[str]) -> bool:
     """Whether any of the terms is in the text, as whole words."""
+    if not terms:
+        return False
     readings = [text, text[::-1]] if _RIGHT_TO_LEFT_OVERRIDE.search(text) else [text]
     for reading in map(_undisguised, readings):
         letters = _letters(reading)
@@ -165,6 +171,7 @@ def mentions(text: str, terms: Collection[str]) -> bool:
     return False
 
 
+@lru_cache(maxsize=1)
 def _undisguised(text: str) -> str:
     """Accents stay. A gap becomes a space, or a hyphen if it could lie within a word."""
     bare = _DECORATION.sub("", _fold(text, "NFKD"))

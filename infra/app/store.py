@@ -16,6 +16,7 @@ from infra.store.postgres import Connection, load_queries
 
 SQL = load_queries(__file__)
 PEOPLE_PER_BATCH = 2000
+INSTEAD = "declare an attribute of another name instead"
 
 
 def in_force(db: Connection) -> AppFile:
@@ -66,7 +67,11 @@ def _harms(db: Connection, file: AppFile) -> Iterator[tuple[str, str]]:
     for name, attribute in file.attributes.items():
         if (other := names.setdefault(traits.code(name), name)) != name:
             yield f"attributes.{name}", f"by rare chance it has the code of {other}; rename it"
-        if attribute != before.attributes.get(name):
+        old = before.attributes.get(name)
+        becomes_trusted = old and (old.set_by, attribute.set_by) == ("person", "admin")
+        if becomes_trusted and _anyone(db, "uses", name=name):
+            yield f"attributes.{name}.set_by", f"people have set it for themselves; {INSTEAD}"
+        if attribute != old:
             for key, harm in _harms_to(db, name, attribute):
                 yield f"attributes.{name}.{key}", harm
     for label, group in file.genders.items() - before.genders.items():
@@ -78,12 +83,11 @@ def _harms_to(db: Connection, name: str, new: Attribute) -> Iterator[tuple[str, 
     if (old := db.execute(SQL["attribute"], {"name": name}).fetchone()) is None:
         return
     old_type, old_audience = old
-    instead = "declare an attribute of another name instead"
     if new.type != old_type and _anyone(db, "uses", name=name):
-        yield "type", f"people have stored it as a {old_type}; {instead}"
+        yield "type", f"people have stored it as a {old_type}; {INSTEAD}"
     is_wider = AUDIENCES.index(new.shown_to) > AUDIENCES.index(old_audience)
     if is_wider and _anyone(db, "uses", name=name):
-        yield "shown_to", f"people gave it to be shown to {old_audience}; {instead}"
+        yield "shown_to", f"people gave it to be shown to {old_audience}; {INSTEAD}"
     if isinstance(new, Number) and _anyone(db, "below", name=name, least=new.min):
         yield "min", "people have stored smaller numbers"
     if isinstance(new, Number) and _anyone(db, "above", name=name, most=new.max):

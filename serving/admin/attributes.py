@@ -33,5 +33,6 @@ async def set_attributes(
         with refusing("body."):
             values = checked_attributes(file, stored | sent, stored, by="admin")
         await db.execute(SQL["set_attributes"], {"person": user_id, "values": Jsonb(values)})
-        await record(db, admin, "set_attributes", user_id, names=", ".join(sent))
+        names = ", ".join(file.declared_of(sent))
+        await record(db, admin, "set_attributes", user_id, names=names)
     return file.declared_of(values)

@@ -71,3 +71,8 @@ def test_a_process_with_no_file_follows_and_one_with_another_says_so(settings, d
     assert adopt(db, settings) == file
     assert disagreement(db, settings) is disagreement(db, with_app_file(settings)) is None
     assert "MATCHDECK_APP" in disagreement(db, with_app_file(settings, ""))
+
+
+def test_what_people_said_of_themselves_cannot_become_an_admins_word(settings, ada):
+    with pytest.raises(MatchdeckError, match=r"attributes\.goal\.set_by"):
+        put_in_force(settings, EXAMPLE.replace('"choice"', '"choice"\nset_by = "admin"'))
