@@ -21,7 +21,8 @@ def cast(settings: Settings) -> list[Any]:
     They have a plan with every feature, but for the last, who shows what the free one is like.
     """
     with connect(settings) as db, open_swipe_store(settings) as swipes:
-        people = db.cursor(row_factory=namedtuple_row).execute(SQL["most_matched"]).fetchall()
+        found = db.cursor(row_factory=namedtuple_row).execute(SQL["most_matched"])
+        people: list[Any] = found.fetchall()
         waiting = {person.id: len(swipes.waiting_likes(person.id, 100)) for person in people}
     people.sort(key=lambda p: (-sqrt(waiting[p.id]) * (1 + min(p.matches, 6)), p.id))
     turns, taken = {}, Counter[int]()

@@ -111,6 +111,7 @@ async def describe(
         **for_viewer(viewer),
     )
     columns: dict[str, Any] = packing.columns(row)
+    del columns["wanted"]  # Postgres has applied the filters, which NumPy would be slow to repeat
     lengths = len(admirers) * (columns["id"] == viewer)
     columns["admirers"] = Ragged.from_lengths(np.fromiter(admirers, np.int64), lengths)
     return People(columns, now)
