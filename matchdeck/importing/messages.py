@@ -53,8 +53,8 @@ def _write(target: Target, messages: pa.Table) -> Tally:
 
 def _lock_pairs(target: Target, messages: pa.Table) -> pa.Table:
     wanted = messages.group_by(["low", "high"]).aggregate([]).to_pydict()
-    target.execute(SQL["add_pairs"], **wanted)
-    (columns,) = target.db.execute(SQL["lock_pairs"], wanted, prepare=False, binary=True)
+    target.execute(SQL["lock_pairs"], **wanted)
+    (columns,) = target.db.execute(SQL["pairs"], wanted, prepare=False, binary=True)
     return pa.table(list(columns), schema=PAIR)
 
 

@@ -1,14 +1,13 @@
--- name: add_pairs
+-- name: lock_pairs
+-- In the order in which all writers lock them. The update locks a row, and writes nothing.
 INSERT INTO pairs (low, high)
 SELECT * FROM unnest(%(low)b::bigint[], %(high)b::bigint[]) wanted (low, high) ORDER BY low, high
-ON CONFLICT (low, high) DO NOTHING;
+ON CONFLICT (low, high) DO UPDATE SET closed_at = NULL WHERE false;
 
--- name: lock_pairs
--- In the order in which all writers lock them.
+-- name: pairs
 SELECT array_agg(low), array_agg(high), array_agg(match_id), array_agg(last_seq),
     array_agg(state = 'none')
-FROM (SELECT * FROM unnest(%(low)b::bigint[], %(high)b::bigint[]) ORDER BY 1, 2) wanted (one, other),
-LATERAL (SELECT * FROM pairs WHERE (low, high) = (one, other) FOR NO KEY UPDATE) pair;
+FROM unnest(%(low)b::bigint[], %(high)b::bigint[]) wanted (low, high) JOIN pairs USING (low, high);
 
 -- name: stored
 SELECT ARRAY(SELECT client_msg_id FROM messages WHERE match_id = ANY(%b::bigint[]) AND imported);

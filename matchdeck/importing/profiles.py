@@ -31,6 +31,7 @@ from matchdeck.importing.reading.columns import (
     whole_number,
 )
 from matchdeck.importing.reading.dates import DAY, MOMENT
+from matchdeck.importing.reading.header import means_shown
 from matchdeck.importing.reading.lists import listed
 from matchdeck.importing.reading.rows import Column, Rows
 from matchdeck.importing.reading.source import DEFAULTS, Options
@@ -61,11 +62,8 @@ GROUPS: dict[int, str] = {
     Gender.woman | Gender.man: "both",
     Gender.woman | Gender.man | Gender.nonbinary: "everyone everybody anyone any all",
 }
-# Also the words of a status column. "Banned" is none of them: anyone can end their own pause.
-PAUSES = {
-    True: f"{YES} paused hidden invisible inactive snoozed deactivated",
-    False: f"{NO} active visible",
-}
+# The words of a status column. "Banned" is none of them: anyone can end their own pause.
+PAUSED, SHOWN = "paused hidden invisible inactive snoozed deactivated", "active visible"
 IF_HIDDEN = (
     "If it says who is paused, pass --map '{column}=paused'. If it says who is banned or deleted,"
     " list the banned in a bans file and remove the deleted. Then, or if it hides nobody"
@@ -77,7 +75,6 @@ def import_profiles(db: Connection, file: Path | pa.Table, options: Options = DE
 
 
 def kind(app: AppFile) -> Kind:
-    pause = keywords(PAUSES, "true or false: a ban goes in a bans file, and the deleted in none")
     return Kind(
         columns={
             "subject": SUBJECT,
@@ -95,7 +92,7 @@ def kind(app: AppFile) -> Kind:
             "required_interests": _interests(rules.MAX_REQUIRED_INTERESTS),
             "created_at": optional(MOMENT),
             "last_active_at": optional(MOMENT),
-            "paused": optional(parsed(pause, pa.bool_()), empty=False),
+            "paused": optional(Column(_paused), empty=False),
             "plan": optional(parsed(partial(_plan, app), pa.string()), empty=DEFAULT_PLAN),
             **attributes.declared(app),
         },
@@ -130,6 +127,14 @@ def _interests(most: int) -> Column:
         return f"{{{json.dumps(names, ensure_ascii=False)[1:-1]}}}"  # a Postgres array
 
     return optional(listed(read, pa.string()), empty="{}")
+
+
+def _paused(rows: Rows, name: str) -> pa.Array:
+    """The file's column may be one such as `visible`, in which it is false that means paused."""
+    yes, no = (NO, YES) if means_shown(rows.source.theirs.get(name, name)) else (YES, NO)
+    expected = "true or false: a ban goes in a bans file, and the deleted in none"
+    read = keywords({True: f"{yes} {PAUSED}", False: f"{no} {SHOWN}"}, expected)
+    return rows.parse(name, read, pa.bool_())
 
 
 def _plan(app: AppFile, cell: str) -> str:

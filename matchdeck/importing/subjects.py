@@ -18,8 +18,7 @@ class Subjects:
     def __init__(self, db: Connection) -> None:
         self._db = db
         self._ids: dict[str, int | None] = {}
-        self._deletions = _deletions(db)
-        self._gone: list[int] = []
+        self._gone: dict[int, list[int]] = {_deletions(db): []}  # by the count of all deletions
 
     def ids(self, subjects: pa.Array) -> pa.Array:
         """Null for someone unknown."""
@@ -36,10 +35,11 @@ class Subjects:
 
     def gone(self, db: Connection) -> list[int]:
         """Those of them who have deleted their accounts since."""
-        if (deletions := _deletions(db)) != self._deletions:
+        deletions = _deletions(db)
+        if (gone := self._gone.get(deletions)) is None:
             found = db.execute(SQL["gone_among"], {"people": self.people()}, prepare=False)
-            self._gone, self._deletions = [person for (person,) in found], deletions
-        return self._gone
+            self._gone = {deletions: (gone := [person for (person,) in found])}
+        return gone
 
 
 def _deletions(db: Connection) -> int:

@@ -8,9 +8,8 @@ import pyarrow as pa
 
 from features.vocabulary import DAY, Decision
 from infra.store import arrays
-from infra.store.matching import make_missing_matches
 from infra.store.postgres import AsyncConnection, Connection, load_queries
-from infra.store.swipes.interface import Loaded, Pair, SwipeStore
+from infra.store.swipes.interface import Loaded, SwipeStore
 from matchdeck.importing import matches
 from matchdeck.importing.kind import ADDED, UNCHANGED, UPDATED, Kind, Tally
 from matchdeck.importing.reading.columns import NO, SUBJECT, YES, keywords, parsed
@@ -18,7 +17,6 @@ from matchdeck.importing.reading.dates import MOMENT
 from matchdeck.importing.reading.source import DEFAULTS, Options
 from matchdeck.importing.writing.loading import Outcome, load_here
 from matchdeck.importing.writing.target import Target
-from matchdeck.progress import progress
 
 SQL = load_queries(__file__, "swipes.sql")
 OVERRULED = "left out for a decision that is stored"
@@ -72,28 +70,8 @@ def _activity(swipes: np.ndarray, loaded: Loaded) -> dict[str, str]:
 
 
 def _match(target: Target) -> int:
-    with progress("Finding matches"):
-        target.swipes.finish_loading()
-        mutual = target.swipes.mutual_likes_of(target.subjects.people())
-        made = target.swipes.run(make_missing_matches, mutual)
-        _close_parted(target, mutual)
-    return made
-
-
-def _close_parted(target: Target, mutual: list[Pair]) -> None:
-    """Old likes behind a block or a ban were a match once, as they are if that is imported last."""
-    ends = {"ones": [pair[0] for pair in mutual], "others": [pair[1] for pair in mutual]}
-    with target.db.cursor() as parted:
-        parted.execute(SQL["parted"], ends, prepare=False)
-        while pairs := parted.fetchmany(matches.KIND.rows_per_transaction):
-            standing = target.swipes.standing([*pairs, *(pair[::-1] for pair in pairs)])
-            closed = []
-            for one, other in pairs:
-                likes = standing.get((one, other)), standing.get((other, one))
-                if all(like and like.imported for like in likes):
-                    closed.append((one, other, max(like.swiped_at for like in likes), None))
-            if closed:
-                matches.write(target, pa.table(list(zip(*closed, strict=True)), [*matches.COLUMNS]))
+    target.swipes.finish_loading()
+    return matches.from_likes(target)
 
 
 KIND = Kind(

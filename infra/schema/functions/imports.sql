@@ -51,42 +51,48 @@ BEGIN
     WHERE (low, high) = (least(a, b), greatest(a, b)) AND state = 'active';
 END $$;
 
--- Store past matches, in order of (low, high), and say what became of each. A file's `matched_at`
--- replaces one that was worked out from likes. Nothing opens a closed match.
+-- As lock_pair, for hundreds of pairs in a few statements. The update locks, and writes nothing.
+CREATE FUNCTION lock_history(lows bigint[], highs bigint[]) RETURNS SETOF pairs LANGUAGE plpgsql
+SET enable_seqscan = off SET enable_mergejoin = off SET enable_hashjoin = off AS $$
+BEGIN
+    PERFORM FROM profiles WHERE id = ANY(lows || highs) ORDER BY id FOR SHARE;
+    INSERT INTO pairs (low, high) SELECT * FROM unnest(lows, highs) ORDER BY 1, 2
+    ON CONFLICT (low, high) DO UPDATE SET closed_at = NULL WHERE false;
+    RETURN QUERY SELECT p.* FROM unnest(lows, highs) g (low, high) JOIN pairs p USING (low, high);
+END $$;
+
+-- Store past matches under that lock, and say what became of each. A file's `matched_at` replaces
+-- one that was worked out from likes. Nothing opens a closed match.
 CREATE FUNCTION import_matches(
     lows bigint[], highs bigint[], matched timestamptz[], closed timestamptz[]
 ) RETURNS SETOF text LANGUAGE plpgsql
-SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
+SET enable_seqscan = off SET enable_mergejoin = off SET enable_hashjoin = off AS $$
 DECLARE
-    given record;
-    pair pairs;
-    ended timestamptz;
+    outcomes text[];
+    ends timestamptz[];
 BEGIN
-    PERFORM FROM profiles WHERE id = ANY(lows || highs) ORDER BY id FOR SHARE;
-    FOR given IN SELECT * FROM unnest(lows, highs, matched, closed) g (a, b, matched_at, closed_at)
-    LOOP
-        pair := lock_pair(given.a, given.b);
-        IF pair.state = 'none' THEN
-            UPDATE pairs SET state = 'active', matched_at = given.matched_at
-            WHERE (low, high) = (given.a, given.b);
-        ELSIF pair.matched_at <> given.matched_at THEN
-            UPDATE pairs SET matched_at = given.matched_at, closed_at = CASE
-                WHEN closed_at < given.matched_at THEN given.matched_at ELSE closed_at END
-            WHERE (low, high) = (given.a, given.b);
-        END IF;
-        ended := least(given.closed_at, parted_at(given.a, given.b), pair.closed_at);
-        IF ended IS NOT NULL THEN
-            PERFORM close_match_as_of(given.a, given.b, ended);
-        END IF;
-        RETURN NEXT CASE
-            WHEN ended IS NOT NULL AND given.closed_at IS NULL
-                THEN 'closed by a block, a ban or an unmatch'
-            WHEN pair.state = 'none' THEN 'added'
-            WHEN (pair.matched_at, pair.closed_at) IS DISTINCT FROM (given.matched_at, ended)
-                THEN 'updated'
-            ELSE 'unchanged'
-        END;
-    END LOOP;
+    SELECT array_agg(ended ORDER BY place), array_agg(CASE
+        WHEN ended IS NOT NULL AND g.closed_at IS NULL THEN 'closed by a block, a ban or an unmatch'
+        WHEN state = 'none' THEN 'added'
+        WHEN (p.matched_at, p.closed_at) IS DISTINCT FROM (g.matched_at, ended) THEN 'updated'
+        ELSE 'unchanged' END)
+    INTO ends, outcomes
+    FROM unnest(lows, highs, matched, closed) WITH ORDINALITY g (low, high, matched_at, closed_at, place)
+    JOIN pairs p USING (low, high),
+    LATERAL (SELECT least(g.closed_at, p.closed_at, parted_at(low, high)) OFFSET 0) earliest (ended);
+
+    UPDATE pairs p SET matched_at = g.at,
+        closed_at = CASE WHEN closed_at < g.at THEN g.at ELSE closed_at END
+    FROM unnest(lows, highs, matched) g (low, high, at)
+    WHERE (p.low, p.high) = (g.low, g.high) AND matched_at <> g.at;
+
+    UPDATE pairs p SET state = 'active', matched_at = g.at
+    FROM unnest(lows, highs, matched) g (low, high, at)
+    WHERE (p.low, p.high) = (g.low, g.high) AND state = 'none';
+
+    PERFORM close_match_as_of(low, high, at) FROM unnest(lows, highs, ends) g (low, high, at)
+    WHERE at IS NOT NULL;
+    RETURN QUERY SELECT unnest(outcomes);
 END $$;
 
 -- Bring both inboxes in line with a match whose messages came before it, or whose date has moved.

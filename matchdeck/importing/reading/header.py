@@ -22,6 +22,9 @@ _HIDES = re.compile(
         (?:status|state|active|public|show\ me|show)(?:\ (?:id|code|flag))?$""",
     re.VERBOSE,
 )
+_SHOWS = re.compile(
+    r"\b(?:is)?(?:active|visib\w+|enabled|discoverable|searchable|listed|published|public|show)\b"
+)
 _ADDRESS = {"city", "country", "zip", "zipcode", "postcode"}  # beside these, `state` is a place
 
 
@@ -71,6 +74,11 @@ def may_hide(ignored: list[str]) -> list[str]:
     """Those of these columns whose names suggest that some rows are not to be shown."""
     places = {"state"} if _ADDRESS & set(map(plain, ignored)) else set()
     return [name for name in ignored if _HIDES.search(_words(name)) and plain(name) not in places]
+
+
+def means_shown(name: str) -> bool:
+    """Whether true, in a column of this name, means that the row is on show."""
+    return bool(_SHOWS.search(_words(name)))
 
 
 def _words(name: str) -> str:

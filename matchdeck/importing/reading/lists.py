@@ -54,7 +54,9 @@ def items(cell: str) -> list[str]:
     if len(cell) > LONGEST_LIST:
         raise ValueError(f"is longer than {LONGEST_LIST:,} characters")
     if printed := PRINTED.fullmatch(cell):
-        parts = list(map(_item, _ITEM.finditer("".join(printed.groups("")))))
+        inside = "".join(printed.groups(""))
+        is_barred = "|" in inside and not re.search("""['",]""", inside)
+        parts = inside.split("|") if is_barred else list(map(_item, _ITEM.finditer(inside)))
     else:
         parts = cell.split("|") if "|" in cell else re.split("[,;]", cell)
     return [part.strip() for part in parts if part.strip()]

@@ -55,6 +55,7 @@ class Source:
         is_text = isinstance(self._file, DelimitedFile)
         names = self._file.header.names if is_text else _schema(self._file).names
         self._ours = options.naming.match(names, columns)
+        self.theirs = dict(zip(self._ours, names, strict=True))  # the file's names, by ours
         self.ignored = options.naming.ignored(names, self._ours)
         self.faults = Faults("line" if is_text else "row")
         self.settled: dict[str, Any] = {}  # what earlier rows have shown of a column, by its name

@@ -64,7 +64,8 @@ def load(kind: Kind, source: Source, db: Connection, settings: Settings) -> Outc
             if kind.keep == "same":
                 _reject_contradictions(kind, sorter, source)
             source.accept()
-            outcome.rows += _write_all(kind, target, sorter, source.name)
+            parts = sorter.parts(kind.order, kind.rows_per_transaction)
+            outcome.rows += write_all(kind, target, parts, sorter.count, f"Writing {source.name}")
         if gone := target.subjects.gone(db):  # their erasure may have run during a write
             erasure.sweep(db, settings, gone)
             target.swipes.erase_received(gone)
@@ -109,10 +110,11 @@ def _reject_contradictions(kind: Kind, sorter: Sorter, source: Source) -> None:
         source.faults.add(found["line"].to_numpy(), cause, example)
 
 
-def _write_all(kind: Kind, target: Target, sorter: Sorter, name: str) -> Tally:
+def write_all(
+    kind: Kind, target: Target, parts: Iterator[pa.Table], total: int, description: str
+) -> Tally:
     """This thread writes, and others help it if there is much to write."""
-    parts = sorter.parts(kind.order, kind.rows_per_transaction)
-    helpers = kind.writers - 1 if sorter.count > kind.rows_per_transaction else 0
+    helpers = kind.writers - 1 if total > kind.rows_per_transaction else 0
     tally: Tally = Counter()
     turn, is_over = Lock(), Event()
 
@@ -138,7 +140,7 @@ def _write_all(kind: Kind, target: Target, sorter: Sorter, name: str) -> Tally:
         with target.another() as own:
             work(own)
 
-    with progress(f"Writing {name}", total=sorter.count) as show, ThreadPoolExecutor() as threads:
+    with progress(description, total) as show, ThreadPoolExecutor() as threads:
         helping = [threads.submit(help_out) for _ in range(helpers)]
         work(target)
         for helper in helping:

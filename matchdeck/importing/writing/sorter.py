@@ -3,9 +3,13 @@
 Postgres fills an index several times faster in key order, and rows about the same thing meet.
 """
 
+import fcntl
+import os
+import shutil
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from tempfile import TemporaryDirectory
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory, gettempdir
 
 import duckdb
 import numpy as np
@@ -18,6 +22,7 @@ from infra.store.postgres import load_queries
 from matchdeck.importing.reading import duck
 
 SQL = load_queries(__file__, "sorter.sql")
+SCRATCH = "matchdeck-import-"
 MEMORY = "320MB"  # the rest goes to disk
 THREADS = "2"  # each needs its share of that
 
@@ -63,7 +68,7 @@ class Sorter:
 
 @contextmanager
 def open_sorter(key: Sequence[str]) -> Iterator[Sorter]:
-    with TemporaryDirectory(prefix="matchdeck-") as folder:
+    with _scratch_folder() as folder:
         limits = {"memory_limit": MEMORY, "threads": THREADS, "preserve_insertion_order": "false"}
         try:
             with duck.connect(temp_directory=folder, **limits) as connection:
@@ -71,6 +76,29 @@ def open_sorter(key: Sequence[str]) -> Iterator[Sorter]:
         except (duckdb.IOException, duckdb.OutOfMemoryException) as error:
             cause = str(error).splitlines()[0]
             raise MatchdeckError(f"Sorting failed ({cause}). Give TMPDIR more room.") from error
+
+
+@contextmanager
+def _scratch_folder() -> Iterator[str]:
+    """It holds people's messages, so the folder of an import that was killed is deleted next time.
+
+    One that is in use is locked, from before it holds anything.
+    """
+    for spilled in Path(gettempdir()).glob(f"{SCRATCH}*/spilled"):
+        with suppress(OSError), _locked(spilled.parent):
+            shutil.rmtree(spilled.parent)
+    with TemporaryDirectory(prefix=SCRATCH) as folder, _locked(Path(folder)):
+        yield f"{folder}/spilled"
+
+
+@contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        yield
+    finally:
+        os.close(descriptor)
 
 
 def differ_from_previous(rows: pa.Table, names: Sequence[str]) -> NDArray[np.bool_]:

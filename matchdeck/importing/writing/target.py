@@ -6,6 +6,7 @@ from contextlib import ExitStack, contextmanager
 from functools import cached_property
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 
 from infra.settings import Settings
@@ -32,6 +33,7 @@ class Target(ExitStack):
 
     def copy(self, table: str, rows: pa.Table) -> None:
         """The names of the table and its columns are ours, never a file's."""
+        rows = pa.table(list(map(_printable, rows.columns)), rows.column_names)
         text = pa.BufferOutputStream()
         pyarrow.csv.write_csv(rows, text, pyarrow.csv.WriteOptions(include_header=False))
         statement = f"COPY {table} ({', '.join(rows.column_names)}) FROM STDIN (FORMAT csv)"
@@ -45,3 +47,10 @@ class Target(ExitStack):
     def tally(self, sql: str, **parameters: object) -> Counter[str]:
         """For a query that returns what became of rows, and of how many."""
         return Counter(dict(self.db.execute(sql, parameters or None, prepare=False).fetchall()))
+
+
+def _printable(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Arrow prints a time several times faster without its zone, which is always UTC."""
+    if not pa.types.is_timestamp(column.type):
+        return column
+    return pc.binary_join_element_wise(column.cast(pa.timestamp("us")).cast(pa.string()), "Z", "")

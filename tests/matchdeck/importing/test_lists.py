@@ -39,6 +39,7 @@ def test_any_list_survives_being_printed(names):
         ("{'80s,'90s}", ["'80s", "'90s"]),
         ("[jazz, rock climbing]", ["jazz", "rock climbing"]),
         ("['jazz' None 'go']", ["jazz", "go"]),
+        ("[jazz|go]", ["jazz", "go"]),
         ("{'jazz'}", ["jazz"]),
         ("character(0)", []),
         ("set()", []),

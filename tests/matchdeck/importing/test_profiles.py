@@ -163,23 +163,13 @@ def test_a_rehearsal_does_not_get_in_the_way_of_the_real_file(load, db, api, set
     assert datetime.now(UTC) - stored["looks"]["last_active_at"] < timedelta(hours=1)
 
 
-@pytest.mark.parametrize(
-    "column",
-    [
-        "status",
-        "Account Status",
-        "banned",
-        "isBanned",
-        "deleted_at",
-        "HIDDEN",
-        "is_active",
-        "state",
-    ],
-)
-def test_a_column_that_may_hide_people_is_refused_until_it_is_dropped(load, column):
-    with pytest.raises(MatchdeckError, match=f"column '{column}'.*--map.*--drop"):
-        load({column: "1"})
-    outcome = load({column: "1"}, options=Options(naming=Naming(dropped=[column.lower()])))
+def test_a_column_that_may_hide_people_is_refused_until_it_is_dropped(load):
+    columns = ["status", "Account Status", "state", "banned", "isBanned", "deleted_at", "HIDDEN"]
+    for column in (*columns, "is_active"):
+        with pytest.raises(MatchdeckError, match=f"column '{column}'.*--map.*--drop"):
+            load({column: "1"})
+    dropped = Options(naming=Naming(dropped=[column.lower() for column in columns]))
+    outcome = load(dict.fromkeys(columns, "1"), options=dropped)
     assert (outcome.rows, outcome.source.ignored) == ({"added": 1}, [])
 
 
@@ -194,6 +184,12 @@ def test_a_status_can_be_mapped_to_paused_but_a_ban_cannot(load, db):
         load({"status": "banned"}, options=mapped)
     load({"status": "Active"}, {"subject": "bo", "status": "hidden"}, options=mapped)
     assert {s: p["visible"] for s, p in stored_people(db).items()} == {"ada": True, "bo": False}
+
+
+@pytest.mark.parametrize(("column", "paused"), [("hidden", True), ("is_active", False)])
+def test_a_mapped_flag_is_read_the_way_round_that_its_name_says(load, db, column, paused):
+    load({column: "t"}, options=Options(naming=Naming({column: "paused"})))
+    assert stored_people(db)["ada"]["paused"] == paused
 
 
 def test_a_hundred_miles_is_the_limit(load):

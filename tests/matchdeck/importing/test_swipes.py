@@ -83,6 +83,12 @@ def test_what_happened_live_stands(load, world, people):
     assert not matched(world.db)
 
 
+def test_a_like_that_answers_one_made_here_is_news(load, world, people):
+    world.swipe(people["a"], people["b"])
+    assert load("b,a,like").matches == 1
+    assert world.value("SELECT count(*) FROM outbox") == 2
+
+
 def test_swipes_of_the_erased_are_left_out(load, db):
     db.execute("INSERT INTO erased_subjects VALUES (sha256('gone')), (sha256('b'))")
     outcome = load("a,gone,like", "b,a,like", "a,c,like")
