@@ -7,18 +7,30 @@ our time includes folding each person's masks, and in the last row computing eve
 import time
 from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import typer
 
 from benchmarks.support.model import compile_with_lleaves, lleaves_raw, reference_model
 from features import catalog
+from features.people import People
 from features.ragged import Array
 from matchdeck.simulation.compare import warmed_up
 from models.decks.builder import blocks
-from models.decks.pairs import eligible_pairs
+from models.decks.pairs import allowed_pairs
 from models.scoring import scorer
 from models.scoring.rankers import MaskRanker
+
+
+class Pairs(NamedTuple):
+    viewers: People
+    candidates: People
+
+
+def eligible_pairs(viewers: People, pool: People) -> Pairs:
+    rows, columns = np.nonzero(allowed_pairs(viewers, pool))
+    return Pairs(viewers[rows], pool[columns])
 
 
 def best_of(runs: int, work: Callable[[], list[Array]]) -> tuple[float, Array]:
@@ -37,7 +49,7 @@ def main(folder: Path = Path(".matchdeck/benchmarks"), people: int = 5000, viewe
     library, ranker = compile_with_lleaves(model, folder), MaskRanker(model)
     market, _ = warmed_up(people, seed=1)
     pool = market.people()
-    tile = [eligible_pairs(pool[rows], pool) for rows in blocks(pool[:viewers])]
+    tile = [eligible_pairs(pool[rows], pool) for rows in blocks(pool[:viewers], seed=0)]
     matrices = [catalog.matrix(model.features, each.viewers, each.candidates) for each in tile]
     ready = [np.ascontiguousarray(matrix, float) for matrix in matrices]
     tables, persons = ranker.tables, catalog.matrix(model.features, pool, pool).T

@@ -5,6 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 import numpy.typing as npt
+from numpy.lib.stride_tricks import sliding_window_view
 
 Array = npt.NDArray[Any]
 
@@ -57,7 +58,13 @@ class Ragged:
         """A matrix with a row per list, filled up with zeros or cut to `width`."""
         lengths = self.lengths
         width = int(lengths.max(initial=0)) if width is None else width
-        kept = Ragged(self.values, self.starts, self.starts + np.minimum(lengths, width))
-        matrix = np.zeros((len(self), width), self.values.dtype)
-        matrix[np.arange(width) < kept.lengths[:, None]] = kept.flatten()[0]
+        if not width or not len(self):
+            return np.zeros((len(self), width), self.values.dtype)
+        # Copy each row whole, as bytes, and then clear what came along from behind its end.
+        data, size = np.ascontiguousarray(self.values).view(np.uint8), self.values.itemsize
+        if (missing := (self.starts.max() + width) * size - len(data)) > 0:
+            data = np.append(data, np.zeros(missing, np.uint8))
+        matrix = sliding_window_view(data, width * size)[self.starts * size].view(self.values.dtype)
+        if lengths.min() < width:
+            matrix[np.arange(width) >= lengths[:, None]] = 0
         return matrix

@@ -64,10 +64,13 @@ POOLS = Table(
     is_noise=True,
 )
 
+# Whom a deck is for: where they were, and how many of their swipes it allows for.
+_VIEWER = "viewer bigint, version int, model_version int, arm smallint, cell bigint, swipes int"
+
 # One row per viewer. Unique: viewer. `cards` holds models.decks.allocation.CARDs, in no order.
 SHORTLISTS = Table(
     "shortlists",
-    "viewer bigint, version int, model_version int, arm smallint, cards binary",
+    f"tile int, {_VIEWER}, cards binary",
     people=("viewer",),
     is_noise=True,
 )
@@ -75,13 +78,11 @@ SHORTLISTS = Table(
 # One row per person on any shortlist. Unique: id.
 DEMAND = Table("demand", "id bigint, demand float", people=("id",))
 
-# One row per viewer. Unique: viewer. `cards` are ids, best first; `sources` has a byte for each.
+# One row per viewer. Unique: viewer. `cards` are ids, best first; `sources` has a byte for each,
+# and `chances` two float16s: of a like, and of being liked back.
 DECKS = Table(
     "decks",
-    """
-    viewer bigint, version int, model_version int, arm smallint, cards array<bigint>,
-    sources binary, mean_like float
-    """,
+    f"{_VIEWER}, cards array<bigint>, sources binary, chances binary, mean_like float",
     people=("viewer",),
     is_noise=True,
 )

@@ -34,10 +34,10 @@ class BatchSettings(Group):
     pool_cap: int = Field(default=20_000, ge=1)
     """About the most candidates in one tile's pool; a larger pool is sampled."""
 
-    congestion: float = Field(default=0.5, ge=0, le=10)
+    congestion: float = Field(default=0.7, ge=0, le=10)
     """How far the demand on a candidate counts against them; 0 ranks by match chance alone."""
 
-    jitter: float = Field(default=0.05, ge=0, le=1)
+    jitter: float = Field(default=0.03, ge=0, le=1)
     """The spread of the daily noise on scores, which keeps decks from all being alike."""
 
     reserved_every: int = Field(default=10, ge=0)

@@ -14,11 +14,12 @@ class DeckSettings(Group):
     deck_ttl: timedelta = timedelta(days=3)
     """How long a deck lasts in Redis, give or take a tenth. Keep it at several batch runs."""
 
-    scoring_budget: int = Field(default=2000, ge=0)
-    """Most candidates that the batch scores for one viewer; 0 scores everyone."""
+    scoring_budget: int = Field(default=250, ge=0)
+    """Candidates that the model scores for one viewer, picked by a cheap estimate and by lot. It is
+    at least one and a half decks; 0 scores everyone."""
 
     live_budget: int = Field(default=1000, ge=1, le=20_000)
-    """Candidates that a live build scores, besides those who already like the viewer."""
+    """Candidates that a live build picks from, besides those who already like the viewer."""
 
     build_deadline: timedelta = timedelta(milliseconds=100)
     """A live build that has waited this long for its turn makes a quick deck in the simple order,

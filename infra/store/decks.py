@@ -20,7 +20,7 @@ _HEADER = struct.Struct("<IdIBdB")
 _DETAILS = struct.Struct("<qII")
 _COMPLETE, _HAS_DETAILS = 1, 2  # flags, in the header's last byte
 
-MANY_SWIPES = 2**31
+MANY_SWIPES = 2**30
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,6 @@ from features.ragged import Array, Ragged
 from models.decks.builder import shortlists
 from models.decks.demand import allocate
 from models.decks.options import DeckOptions
-from models.decks.survey import survey
 from models.scoring.rankers import Ranker
 
 Policy = Callable[[People, People, Ranker, DeckOptions], Ragged]
@@ -22,15 +21,13 @@ Policy = Callable[[People, People, Ranker, DeckOptions], Ragged]
 
 def ours(viewers: People, candidates: People, ranker: Ranker, options: DeckOptions) -> Ragged:
     """What the `score` and `allocate` jobs do, for a market that is one tile."""
-    first_look = survey(viewers, candidates, ranker, options, audience=len(viewers))
-    candidates.everyone.demand[candidates.rows] = first_look.demand
     return allocate(shortlists(viewers, candidates, ranker, options), options)
 
 
 def match_probability(
     viewers: People, candidates: People, ranker: Ranker, options: DeckOptions
 ) -> Ragged:
-    plain = replace(options, congestion=0, jitter=0, reserved_every=0)
+    plain = replace(options, budget=0, congestion=0, jitter=0, reserved_every=0)
     return allocate(shortlists(viewers, candidates, ranker, plain), plain)
 
 
@@ -58,7 +55,7 @@ def nearest_first(viewers: People, candidates: People, _: Ranker, options: DeckO
     """People in one cell are equally near; the day's draws break the ties."""
 
     def nearness(a: People, b: People) -> Array:
-        return 1 / (1 + eligibility.distance_km(a, b) + 1e-4 * options.draws(a, b)[0])
+        return 1 / (1 + eligibility.distance_km(a, b) + 1e-10 * options.draws(a, b))
 
     return like_probability(viewers, candidates, nearness, options)
 

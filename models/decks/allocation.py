@@ -10,7 +10,7 @@ import numpy as np
 
 from features.activity import is_active
 from features.people import People, per_person
-from features.ragged import Array, Ragged
+from features.ragged import Array
 from features.vocabulary import DAY, Source
 from models.decks.options import DeckOptions
 
@@ -25,8 +25,7 @@ CARD = np.dtype(
         ("like", "<f4"),  # the chance that the viewer likes the candidate
         ("liked_back", "<f4"),  # 1 for an admirer
         ("weight", "<f4"),  # the candidate's `priority`, times the day's jitter
-        ("demand", "<f4"),  # on the candidate, as their tile estimated it
-        ("source", "u1"),
+        ("source", "u1"),  # 0 for an empty place
     ]
 )
 
@@ -34,8 +33,12 @@ CARD = np.dtype(
 def worth(
     like: Array, liked_back: Array, weight: Array, demand: Array, options: DeckOptions
 ) -> Array:
-    answered = liked_back / (liked_back + options.congestion * demand + np.float32(1e-12))
-    return like * liked_back * answered * weight
+    """p q x q / (q + congestion x demand) x weight, with as few copies as may be."""
+    values = liked_back + (np.float32(options.congestion) * demand + np.float32(1e-12))
+    np.divide(liked_back, values, out=values)
+    for factor in (like, liked_back, weight):
+        values *= factor
+    return values
 
 
 @per_person
@@ -57,42 +60,51 @@ def known_demand(people: People) -> Array:
     return demand
 
 
-def order(shortlists: Ragged, demand: Array, options: DeckOptions) -> Array:
-    """Viewer x place: the index in `shortlists.values` of the card there, or -1.
+def order(shortlists: Array, demand: Array | np.float32, options: DeckOptions) -> Array:
+    """Viewer x place: the column of the card there. `demand` has a figure for each card.
 
-    `demand` has a figure for each card. Decks run best first, but for the reserved places.
+    Decks run best first, but for the places that are set aside. Empty places come last.
     """
-    cards, lengths = shortlists.values, shortlists.lengths[:, None]
-    value = worth(cards["like"], cards["liked_back"], cards["weight"], demand, options)
-    rank = np.arange(max(options.deck_size, lengths.max(initial=0)))
-    is_card = rank < lengths
-    if not len(cards):
-        return np.full((len(lengths), options.deck_size), -1)
-    index = shortlists.starts[:, None] + rank
-    index = shortlists.starts[:, None] + _falling(value.take(index, mode="clip") * is_card)
-    if len(places := options.reserved_places):
-        reserved = (cards["source"] == Source.RESERVED).take(index, mode="clip") & is_card
-        if reserved.any():
-            index = np.take_along_axis(index, _promote(reserved, places), axis=1)
-    return np.where(is_card, index, -1)[:, : options.deck_size]
+    source = shortlists["source"]
+    values = worth(
+        *(shortlists[name] for name in ("like", "liked_back", "weight")), demand, options
+    )
+    values += np.float32(1e-35) * (source > 0)
+    columns = falling(values)
+    if (source >= Source.RESERVED).any():
+        sources = np.take_along_axis(source, columns, axis=1)
+        columns = np.take_along_axis(columns, _set_aside(sources, options), axis=1)
+    return columns[:, : options.deck_size]
 
 
-def _falling(values: Array) -> Array:
+def falling(values: Array) -> Array:
     """A stable argsort of each row, highest first, of values that are not negative.
 
     Such floats order as their bits do, and sorting keys is several times faster than argsort.
     """
-    bits = ~values.astype(np.float32).view(np.uint32)
-    keys = bits.astype(np.int64) << 16 | np.arange(values.shape[1])
+    keys = (~values.astype(np.float32, copy=False).view(np.uint32)).astype(np.int64)
+    keys <<= 24
+    keys |= np.arange(values.shape[1])
     keys.sort(axis=1)
-    return keys & 0xFFFF
+    keys &= 2**24 - 1
+    return keys
 
 
-def _promote(reserved: Array, places: Array) -> Array:
-    """Move the nth reserved card of a row up to the nth place, unless it is ahead of it."""
-    rank = np.arange(reserved.shape[1], dtype=np.int32)
-    nth = np.cumsum(reserved, axis=1, dtype=np.int32) - 1
-    others_ahead = (rank - nth - 1).astype(np.float32)
-    due = np.minimum(np.nonzero(reserved)[1], places.take(nth[reserved], mode="clip"))
-    others_ahead[reserved] = due - nth[reserved] - 0.5
-    return _falling(len(rank) - others_ahead)
+def _set_aside(sources: Array, options: DeckOptions) -> Array:
+    """Reorder rows that run best first. The nth reserved card moves up to the nth reserved place,
+    unless it is ahead of it. A card drawn by lot takes its place whatever its worth."""
+    lengths, spare = np.count_nonzero(sources, axis=1), len(options.lot_places)
+    reordered = np.empty(sources.shape, np.intp)
+    stays, is_free = np.ones((2, *sources.shape), bool)
+    for source, places in (
+        (Source.RESERVED, options.reserved_places),
+        (Source.LOT, options.lot_places),
+    ):
+        rows, ranks = np.nonzero(sources == source)
+        nth = np.arange(len(rows)) - np.searchsorted(rows, rows)
+        due = np.append(places, sources.shape[1]).take(nth, mode="clip")
+        moves = (due < lengths[rows]) & ((ranks + spare > due) | (source == Source.LOT))
+        rows, ranks, due = rows[moves], ranks[moves], due[moves]
+        reordered[rows, due], is_free[rows, due], stays[rows, ranks] = ranks, False, False
+    reordered[is_free] = np.broadcast_to(np.arange(sources.shape[1]), sources.shape)[stays]
+    return reordered

@@ -1,109 +1,121 @@
-"""The deck builder: filter, score, pick.
+"""The deck builder: filter, retrieve, score, pick.
 
-A Spark task calls it for a tile, and the live refill for one viewer. It works through blocks
-of similar viewers, so memory is bounded by the pool and not by the number of pairs.
+A Spark task calls it for a tile, and a live build for one viewer. It works through blocks of
+similar viewers, so memory is bounded by the pool and not by the number of pairs.
 """
 
 from collections.abc import Iterator
 
 import numpy as np
 
-from features import behaviour, eligibility, geo
-from features.people import People, per_person
+from features import eligibility, geo
+from features.hashing import mix
+from features.people import People
 from features.ragged import Array, Ragged
-from features.vocabulary import DAY, Source
-from models.decks.allocation import CARD, known_demand, order, priority, worth
-from models.decks.options import QUANTILES, DeckOptions
-from models.decks.pairs import Pairs, eligible_pairs, find
+from features.vocabulary import Source
+from models.decks.allocation import CARD, falling, known_demand, order, priority, worth
+from models.decks.demand import even_offers
+from models.decks.options import DeckOptions
+from models.decks.pairs import admiring_pairs, allowed_pairs, find
+from models.decks.retrieval import retrieve
 from models.scoring.rankers import Ranker
 
 BLOCK = 48  # viewers
-NEWCOMER_SECONDS = 3 * DAY
-AROUND_SECONDS = 7 * DAY
-UNDER_SHOWN = 10  # decisions on a person's card
-_TICKETS = (-1 / np.log1p(-QUANTILES)).astype(np.float32)  # the top k of weight x ticket: a sample
+PAIRS_AT_ONCE = 32768  # their columns then stay in the processor's cache
+LEAST_SHARE = 0.05  # of the viewers: the demand of fewer is taken to be that of so many
 
 
-def build_decks(viewers: People, candidates: People, ranker: Ranker, options: DeckOptions) -> Array:
-    """A row of `allocation.CARD`s per viewer, filled up with zeros.
+def build_deck(viewer: People, candidates: People, ranker: Ranker, options: DeckOptions) -> Array:
+    """One viewer's `allocation.CARD`s, in order, by the demand that the candidates carry."""
+    candidates, demand = by_id(candidates), np.zeros(len(candidates.everyone), np.float32)
+    demand[candidates.rows] = known_demand(candidates)
+    cards, rows = _shortlist(viewer, candidates, ranker, demand, options)
+    deck = cards[0, order(cards, demand[rows], options)[0]]
+    return deck[deck["source"] > 0]
 
-    Decks are arranged by the demand that the candidates carry, which the batch has settled.
-    """
-    cards = shortlists(viewers, candidates, ranker, options)
-    return np.append(cards.values, np.zeros(1, CARD))[order(cards, cards.values["demand"], options)]
 
+def shortlists(
+    viewers: People, candidates: People, ranker: Ranker, options: DeckOptions, audience: int = 0
+) -> Array:
+    """A row of `allocation.CARD`s per viewer: those worth most, in no order, and zeros.
 
-def shortlists(viewers: People, candidates: People, ranker: Ranker, options: DeckOptions) -> Ragged:
-    """Each viewer's `allocation.CARD`s that are worth most, in the candidates' id order.
-
+    Each block expects the demand that the blocks before it point to, and so turns to other
+    people. The candidates are sought by an `audience` of such viewers, these included.
     An admirer need only be in `candidates.everyone`, so that they do not swell everyone's pool.
     """
-    everyone, demand = by_id(candidates.everyone), known_demand(candidates.everyone)
+    everyone = by_id(candidates.everyone)
     shared = np.flatnonzero(np.isin(everyone.rows, candidates.rows))
-    pool = everyone[shared]
-    most_each = options.shortlist_size + len(options.reserved_places)
-    cards, filled = np.empty(len(viewers) * most_each, CARD), 0
-    starts, ends = np.zeros((2, len(viewers)), np.int64)
-    for rows in blocks(viewers):
+    pool, scale = everyone[shared], max(audience / max(len(viewers), 1), 1)
+    demand = np.zeros(len(everyone), np.float32)  # by row of `candidates.everyone`
+    lists = np.zeros((len(viewers), options.shortlist_size), CARD)
+    done = 0
+    for rows in blocks(viewers, options.seed):
         block = viewers[rows]
         considered = np.zeros(len(everyone), bool)
         considered[shared] = eligibility.could_suit(block, pool)
         considered[find(block.admirers, everyone)[1]] = True
-        pairs = eligible_pairs(block, everyone[np.flatnonzero(considered)])
-        picked, bounds = _pick(within_budget(pairs, options), ranker, demand, options)
-        starts[rows], ends[rows] = filled + bounds[:-1], filled + bounds[1:]
-        cards[filled : filled + len(picked)] = picked
-        filled += len(picked)
-    return Ragged(cards[:filled], starts, ends)
+        expected = demand / np.float32(max(done / len(viewers), LEAST_SHARE))
+        near = everyone[np.flatnonzero(considered)]
+        cards, listed = _shortlist(block, near, ranker, expected, options)
+        done += len(rows)
+        lists[rows, : cards.shape[1]] = cards
+        np.add.at(demand, listed.ravel(), (scale * even_offers(cards, options)).ravel())
+    return lists
 
 
 def by_id(people: People) -> People:
     return people[np.argsort(people.id)]
 
 
-def blocks(viewers: People) -> Iterator[Array]:
-    """Rows of viewers who are alike, and so rule out much the same candidates."""
+def blocks(viewers: People, seed: int) -> Iterator[Array]:
+    """Rows of viewers who are alike, and so rule out much the same candidates. Another seed
+    lets other blocks choose first."""
     region = geo.region(viewers.cell)
-    rows = np.lexsort((viewers.id, viewers.age, region, viewers.interested_in, viewers.gender))
-    return (rows[start : start + BLOCK] for start in range(0, len(rows), BLOCK))
+    traits = viewers.max_distance_km, viewers.age, region, viewers.interested_in, viewers.gender
+    rows = np.lexsort((mix(viewers.id, seed), *traits))
+    starts = np.arange(0, len(rows), BLOCK)
+    return (rows[start : start + BLOCK] for start in starts[np.argsort(mix(starts, seed))])
 
 
-def within_budget(pairs: Pairs, options: DeckOptions) -> Pairs:
-    """The cheap first pass: a daily lottery that favours near people, and that admirers skip."""
-    if not options.budget or np.diff(pairs.bounds).max() <= options.budget:
-        return pairs
-    draw, _ = options.draws(pairs.viewers, pairs.candidates)
-    nearness = 1 / (1 + eligibility.distance_km(pairs.viewers, pairs.candidates) / 10)
-    tickets = _TICKETS[draw] * nearness * priority(pairs.candidates)
-    return pairs[np.flatnonzero(pairs.top(tickets, options.budget) | pairs.admires)]
+def _shortlist(
+    viewers: People, candidates: People, ranker: Ranker, demand: Array, options: DeckOptions
+) -> tuple[Array, Array]:
+    """Viewer x card: the cards, and their rows in `candidates.everyone`, by which `demand` goes."""
+    allowed, admires = allowed_pairs(viewers, candidates), admiring_pairs(viewers, candidates)
+    sources = retrieve(viewers, candidates, allowed, admires, demand[candidates.rows], options)
+    pairs = np.flatnonzero(sources > 0)
+    counts = np.diff(np.searchsorted(pairs, np.arange(len(viewers) + 1) * len(candidates)))
+    own = np.repeat(np.arange(len(viewers)), counts)
+    viewer, candidate = viewers[own], candidates[pairs - own * len(candidates)]
+
+    source = sources.ravel()[pairs]
+    like, liked_back = chances(viewer, candidate, ranker)
+    liked_back[source == Source.LIKER] = 1
+    weight = options.noise(viewer, candidate) * priority(candidate)
+    values = worth(like, liked_back, weight, demand[candidate.rows], options)
+    values[(source == Source.RESERVED) | (source == Source.LOT)] = np.inf
+
+    lists = Ragged.from_lengths(values, counts)
+    best = falling(lists.padded())[:, : options.shortlist_size]
+    is_card, kept = best < counts[:, None], np.minimum(lists.starts[:, None] + best, len(pairs) - 1)
+    cards = np.empty(best.shape, CARD)
+    cards["id"], cards["source"] = candidate.id[kept] * is_card, source[kept] * is_card
+    cards["like"], cards["liked_back"] = like[kept] * is_card, liked_back[kept]
+    cards["weight"] = weight[kept]
+    return cards, candidate.rows[kept]
 
 
-def _pick(pairs: Pairs, ranker: Ranker, demand: Array, options: DeckOptions) -> tuple[Array, Array]:
-    """The shortlisted cards, and their bounds by viewer."""
-    viewers, candidates = pairs.viewers, pairs.candidates
-    like, liked_back = pairs.chances(ranker)
-    liked_back[pairs.admires] = 1
-    lottery, draw = options.draws(viewers, candidates)
-    weight, demand = options.noise[draw] * priority(candidates), demand[candidates.rows]
-    best = pairs.top(worth(like, liked_back, weight, demand, options), options.shortlist_size)
+def chances(viewers: People, candidates: People, ranker: Ranker) -> tuple[Array, Array]:
+    """Of a like, and of being liked back, for each pair.
 
-    # Reserved places go by lot, since the model knows least about exactly these people.
-    waiting = needs_exposure(candidates) & ~pairs.admires
-    reserved = pairs.top(-lottery, len(options.reserved_places), among=waiting)
-
-    kept = np.flatnonzero(best | reserved)
-    cards = np.empty(len(kept), CARD)
-    cards["id"], cards["weight"] = candidates[kept].id, weight[kept]
-    cards["like"], cards["liked_back"] = like[kept], liked_back[kept]
-    cards["demand"] = demand[kept]
-    cards["source"] = Source.BATCH.value
-    cards["source"][reserved[kept]] = Source.RESERVED.value
-    cards["source"][pairs.admires[kept]] = Source.LIKER.value
-    return cards, np.searchsorted(kept, pairs.bounds)
-
-
-@per_person
-def needs_exposure(people: People) -> Array:
-    is_new = people.now - people.created_at < NEWCOMER_SECONDS
-    is_around = people.now - people.last_active_at < AROUND_SECONDS
-    return is_around & (is_new | (behaviour.times_shown(people) < UNDER_SHOWN))
+    Viewers of a block share many candidates. The pairs are scored a few candidates at a time,
+    so that each one's data is fetched from memory once and not once per viewer.
+    """
+    batch = candidates.rows // (len(candidates.everyone) // 256 + 1)
+    by_candidate = batch.astype(np.uint8).argsort(kind="stable")
+    like, liked_back = np.empty((2, len(viewers)), np.float32)
+    for start in range(0, len(viewers), PAIRS_AT_ONCE):
+        some = by_candidate[start : start + PAIRS_AT_ONCE]
+        a, b = viewers[some], candidates[some]
+        like[some], liked_back[some] = ranker(a, b), ranker(b, a)
+    return like, liked_back

@@ -1,10 +1,13 @@
-"""Settling the demand on each candidate, over the shortlists of every viewer.
+"""Settling the demand on each candidate, and with it the order of every deck.
 
-Demand depends on ranks and ranks on demand, so a few damped rounds bring them into line. A
-round needs only sums per candidate, so the shortlists can be tallied in any number of parts.
+Decks and demand depend on each other. If all viewers answered the same figures at once, they
+would all turn to the same people. So they take turns, a few at a time, and each sees what the
+others have chosen. After a few rounds, hardly any deck would gain by changing.
+
+A market too large for one process is settled in parts. `tally` adds up, over all the parts, the
+demand that their shortlists make. Each part then expects the others to order theirs as it does.
 """
 
-from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,11 +18,10 @@ from features.vocabulary import Source
 from models.decks.allocation import order
 from models.decks.options import DeckOptions
 
-ROUNDS = 4
-STEP = 0.1  # larger steps swing demand from one crowd of candidates to another
+ROUNDS = 2
+TURNS = 64  # in a round
+MOST_ECHO = 2  # how many times over a part counts its own changes, to stand for the other parts'
 UNIT = 2.0**-30  # sums are whole numbers of this, so the order of adding cannot change them
-
-Tally = Mapping[str, Array]  # per candidate: id, offered, assumed, listed
 
 
 @dataclass(frozen=True)
@@ -28,55 +30,64 @@ class Demand:
     demand: Array
 
 
-def settle(tally_all: Callable[[Demand | None], Tally], options: DeckOptions) -> Demand | None:
-    """`tally_all` adds up `tally` over all shortlists. Without congestion, demand has no say."""
-    known = None
-    for _ in range(ROUNDS if options.congestion else 0):
-        sums = tally_all(known)
-        demand = UNIT * ((1 - STEP) * sums["assumed"] / sums["listed"] + STEP * sums["offered"])
-        by_id = np.argsort(sums["id"])
-        known = Demand(sums["id"][by_id], demand[by_id].astype(np.float32))
-    return known
+def even_offers(shortlists: Array, options: DeckOptions) -> Array:
+    """The matches that each card offers, if a viewer's attention is spread over all their cards."""
+    counts = np.count_nonzero(shortlists["source"], axis=1, keepdims=True).clip(1)
+    looks = np.log(np.minimum(counts, options.deck_size) + 0.5) + np.euler_gamma  # 1 + 1/2 + ...
+    return _match_chances(shortlists) * (looks / counts).astype(np.float32)
 
 
-def tally(shortlists: Ragged, known: Demand | None, options: DeckOptions) -> Tally:
-    """Arrange the decks by the known demand, or at first by each card's own estimate."""
+def tally(shortlists: Array, options: DeckOptions) -> dict[str, Array]:
+    """Each listed candidate's `id`, and what these shortlists have `offered` them, in `UNIT`s."""
     ids, numbers = _number(shortlists)
-    cards = shortlists.values
-    demand = cards["demand"] if known is None else _look_up(known, ids, numbers)
-    places = order(shortlists, demand, options)
-    attention = np.zeros(len(cards) + 1, np.float32)  # empty places write to the spare one
-    attention[places] = 1 / np.arange(1, options.deck_size + 1)
-    asks = cards["source"] != Source.LIKER  # an admirer has answered already
-    offers = cards["like"] * cards["liked_back"] * attention[:-1] * asks
-
-    def total(values: Array) -> Array:
-        return np.bincount(numbers, np.rint(values / UNIT), len(ids)).astype(np.int64)
-
-    listed = np.bincount(numbers, minlength=len(ids))
-    return {"id": ids, "offered": total(offers), "assumed": total(demand), "listed": listed}
+    units = np.rint(even_offers(shortlists, options) / UNIT)
+    offered = np.bincount(numbers.ravel(), units.ravel(), len(ids)).astype(np.int64)
+    return {"id": ids[ids != 0], "offered": offered[ids != 0]}
 
 
-def decks(shortlists: Ragged, known: Demand | None, options: DeckOptions) -> Ragged:
-    """Each viewer's cards, in their final order."""
-    demand = shortlists.values["demand"] if known is None else _look_up(known, *_number(shortlists))
-    places = order(shortlists, demand, options)
-    is_card = places >= 0
-    return Ragged.from_lengths(shortlists.values.take(places[is_card]), is_card.sum(axis=1))
+def allocate(shortlists: Array, options: DeckOptions, overall: Demand | None = None) -> Ragged:
+    """Each viewer's cards, in their final order. `overall` is the tally of a larger market."""
+    if options.congestion and len(shortlists):
+        places = _take_turns(shortlists, options, overall)
+    else:
+        places = order(shortlists, np.float32(0), options)
+    decks = np.take_along_axis(shortlists, places, axis=1)
+    is_card = decks["source"] > 0
+    return Ragged.from_lengths(decks[is_card], is_card.sum(axis=1))
 
 
-def allocate(shortlists: Ragged, options: DeckOptions) -> Ragged:
-    """The whole rule, for a market that fits in one process."""
-    return decks(
-        shortlists, settle(lambda known: tally(shortlists, known, options), options), options
-    )
+def _take_turns(shortlists: Array, options: DeckOptions, overall: Demand | None) -> Array:
+    ids, numbers = _number(shortlists)
+    even = even_offers(shortlists, options)
+    here = np.bincount(numbers.ravel(), even.ravel(), len(ids)).astype(np.float32)
+    demand = here.copy()
+    if overall and len(overall.id):
+        demand = overall.demand.take(np.searchsorted(overall.id, ids), mode="clip")
+    echo = (demand / (here + np.float32(1e-12))).clip(1, MOST_ECHO)
+
+    places = np.empty((len(shortlists), min(options.deck_size, shortlists.shape[1])), np.intp)
+    looks = 1 / np.arange(1, places.shape[1] + 1, dtype=np.float32)
+    changes = np.zeros_like(even)  # what each card's place adds to its even offer
+    for turn in list(range(min(TURNS, len(shortlists)))) * ROUNDS:
+        rows = slice(turn, None, TURNS)
+        cards, listed = shortlists[rows], numbers[rows]
+        from_others = np.maximum(demand[listed] - even[rows] - changes[rows], 0)
+        places[rows] = order(cards, from_others, options)
+        attention = np.zeros(cards.shape, np.float32)
+        np.put_along_axis(attention, places[rows], looks, axis=1)
+        change = (_match_chances(cards) * attention - even[rows]) * echo[listed]
+        np.add.at(demand, listed.ravel(), (change - changes[rows]).ravel())
+        changes[rows] = change
+    return places
 
 
-def _number(shortlists: Ragged) -> tuple[Array, Array]:
+def _match_chances(cards: Array) -> Array:
+    """An admirer has answered already, so their card asks nothing of them."""
+    return cards["like"] * cards["liked_back"] * (cards["source"] != Source.LIKER)
+
+
+def _number(shortlists: Array) -> tuple[Array, Array]:
     """The distinct candidates, and each card's place among them. Hashing beats `np.unique`."""
-    coded = pa.array(np.ascontiguousarray(shortlists.values["id"])).dictionary_encode()
-    return coded.dictionary.to_numpy(), coded.indices.to_numpy().astype(np.intp)
-
-
-def _look_up(known: Demand, ids: Array, numbers: Array) -> Array:
-    return known.demand[np.searchsorted(known.id, ids)][numbers]
+    coded = pa.array(shortlists["id"].ravel()).dictionary_encode()
+    numbers = coded.indices.to_numpy().astype(np.intp).reshape(shortlists.shape)
+    return coded.dictionary.to_numpy(), numbers

@@ -1,4 +1,4 @@
-"""The options of a deck build, and the day's draws."""
+"""The options of a deck build, and the day's noise."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,8 +13,8 @@ from features.ragged import Array
 from features.vocabulary import DAY
 
 DRAW_BITS = 12
-QUANTILES = (np.arange(2**DRAW_BITS) + 0.5) / 2**DRAW_BITS
-_NORMAL = np.array([NormalDist().inv_cdf(quantile) for quantile in QUANTILES], np.float32)
+_NORMAL = np.array([NormalDist().inv_cdf((n + 0.5) / 2**DRAW_BITS) for n in range(2**DRAW_BITS)])
+LOT_EVERY = 5  # reserved places, for each card that is drawn by lot from everyone
 
 
 class DeckSettings(Protocol):
@@ -37,17 +37,18 @@ class DeckOptions:
     seed: int  # the day's number, so that decks vary by day and a rerun does not
     deck_size: int = 100
     budget: int = 0  # most candidates to score per viewer; 0 scores everyone
-    congestion: float = 0.5  # how far demand counts against a candidate; 0 ranks by match chance
-    jitter: float = 0.05  # the spread of the noise that keeps decks from all being alike
+    congestion: float = 0.7  # how far demand counts against a candidate; 0 ranks by match chance
+    jitter: float = 0.03  # the spread of the noise that keeps decks from all being alike
     reserved_every: int = 10  # one place in this many is for newcomers and the under-shown; 0: none
 
     @classmethod
-    def of(cls, settings: DeckSettings, now: float) -> Self:
+    def of(cls, settings: DeckSettings, now: float, deck_size: int = 0) -> Self:
         """The options for the UTC day of `now`, in Unix seconds."""
+        deck_size = deck_size or settings.deck_size
         return cls(
             seed=int(now // DAY),
-            deck_size=settings.deck_size,
-            budget=settings.scoring_budget,
+            deck_size=deck_size,
+            budget=settings.scoring_budget and max(settings.scoring_budget, deck_size * 3 // 2),
             congestion=settings.congestion,
             jitter=settings.jitter,
             reserved_every=settings.reserved_every,
@@ -58,24 +59,39 @@ class DeckOptions:
         """More than a deck, if allocation is to have a choice."""
         return self.deck_size * 3 // 2 if self.congestion else self.deck_size
 
-    @property
+    @cached_property
     def reserved_places(self) -> Array:
         every = self.reserved_every
         return np.arange(every - 1, self.deck_size, every) if every else np.arange(0)
 
-    def draws(self, viewers: People, candidates: People) -> tuple[Array, Array]:
-        """Per pair, two independent indices into QUANTILES, the same all day."""
-        bits = viewers.derived(self._viewer_key) * candidates.derived(self._candidate_key)
-        bits = (bits >> np.uint64(64 - 2 * DRAW_BITS)).view(np.int64)
-        return bits >> DRAW_BITS, bits & (2**DRAW_BITS - 1)
+    @cached_property
+    def lot_places(self) -> Array:
+        """Midway between two reserved places."""
+        half = self.reserved_every // 2
+        return self.reserved_places[1::LOT_EVERY] - half if half else np.arange(0)
+
+    def draws(self, viewers: People, candidates: People) -> Array:
+        """32 random bits per pair, the same all day. The highest are the best mixed."""
+        return viewers.derived(self._viewer_key) * candidates.derived(self._candidate_key)
+
+    def noise(self, viewers: People, candidates: People) -> Array:
+        """Each pair's log-normal jitter."""
+        return self._quantiles.take(self.draws(viewers, candidates) >> 32 - DRAW_BITS)
+
+    def shake(self, values: Array, viewers: People, candidates: People) -> Array:
+        """Raise a viewer x candidate matrix of float32s by up to an eighth, which breaks ties."""
+        draws = viewers.derived(self._viewer_key)[:, None] * candidates.derived(self._candidate_key)
+        draws >>= 12
+        bits = values.view(np.uint32)
+        bits += draws
+        return values
 
     @cached_property
-    def noise(self) -> Array:
-        """The log-normal jitter at each of QUANTILES."""
-        return np.exp(self.jitter * _NORMAL)
+    def _quantiles(self) -> Array:
+        return np.exp(self.jitter * _NORMAL).astype(np.float32)
 
     def _viewer_key(self, people: People) -> Array:
-        return mix(people.id, 2 * self.seed) | np.uint64(1)
+        return mix(people.id, 2 * self.seed).astype(np.uint32) | 1
 
     def _candidate_key(self, people: People) -> Array:
-        return mix(people.id, 2 * self.seed + 1)
+        return mix(people.id, 2 * self.seed + 1).astype(np.uint32)

@@ -4,10 +4,9 @@ from collections.abc import Iterable
 from datetime import datetime
 from typing import NamedTuple
 
-from features.activity import DORMANT_SECONDS
+from features.activity import DORMANT_SECONDS, NEWCOMER_SECONDS
 from features.vocabulary import Decision
 from infra.store.decks import Deck
-from models.decks.builder import NEWCOMER_SECONDS
 from serving.core import arrays
 from serving.core.services import Services
 from serving.decks.gate import OVERLAP_SECONDS, Checked, ViewerState

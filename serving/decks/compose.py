@@ -12,7 +12,7 @@ from features.people import People
 from features.ragged import Array
 from features.vocabulary import DAY, Source
 from infra.store.decks import Deck
-from models.decks.builder import build_decks
+from models.decks.builder import build_deck
 from models.decks.options import DeckOptions
 from models.scoring.rankers import Ranker
 from serving.core.services import Services
@@ -85,11 +85,10 @@ async def _rank(services: Services, request: BuildRequest, people: People, in_ti
     state, assigned = request.viewer, services.shared(Rankers).assign(request.viewer.id)
     assigned = assigned if in_time else assigned.simplified()
     viewer, candidates = people[people.id == state.id], people[people.id != state.id]
-    options = replace(DeckOptions.of(services.settings, state.now), deck_size=request.size)
+    options = DeckOptions.of(services.settings, state.now, request.size)
 
     def pick(ranker: Ranker) -> Array:
-        (cards,) = build_decks(viewer, candidates, ranker, options)
-        return cards[cards["id"] != 0]
+        return build_deck(viewer, candidates, ranker, options)
 
     try:
         cards = await asyncio.to_thread(pick, assigned.ranker)

@@ -1,19 +1,22 @@
-"""Turn shortlists into decks, by the rule in `models.decks.allocation`.
+"""Turn shortlists into decks, as `models.decks.demand` describes.
 
-It is a stage of its own because no tile sees all of a candidate's demand. Each round scans the
-shortlists and shuffles only sums per candidate; demand goes back out as 12 bytes a person.
+It is a stage of its own because no tile sees all of a candidate's demand. One scan of the
+shortlists adds that up, and it goes back out as 12 bytes a person. A second orders the decks,
+a tile at a time.
 """
 
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from itertools import groupby, pairwise
 
 import numpy as np
 import pyarrow as pa
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from features.ragged import Ragged
+from features.ragged import Array
+from infra.errors import MatchdeckError
 from models.decks import demand
 from models.decks.allocation import CARD
 from models.decks.options import DeckOptions
@@ -22,51 +25,62 @@ from spark_jobs.core.job import Job
 from spark_jobs.tables import DECKS, DEMAND, SHORTLISTS
 
 WRITES = (DEMAND, DECKS)
-SUMS = ("offered", "assumed", "listed")
+CARRIED = ("viewer", "version", "model_version", "arm", "cell", "swipes")
 
 
 def run(job: Job) -> None:
     commit = job.output_of("score", SHORTLISTS)
+    if commit.metadata.get("card") != str(CARD):
+        raise MatchdeckError("Another release made these shortlists. Run `matchdeck run score`.")
     shortlists = job.lake.read(SHORTLISTS, commit.version)
     options = DeckOptions.of(job.settings, job.as_of.timestamp())
-    settled = demand.settle(partial(tally_all, shortlists, options), options)
-    if settled:
-        job.lake.overwrite(DEMAND, job.spark.createDataFrame(pa.table(vars(settled))))
-    metadata = commit.metadata | {"has_demand": settled is not None}
-    job.lake.overwrite(DECKS, decks(shortlists, options, settled), metadata=metadata)
-    job.counts["candidates"] = len(settled.id) if settled else 0
+    overall = overall_demand(shortlists, options) if options.congestion else None
+    if overall:
+        job.lake.overwrite(DEMAND, job.spark.createDataFrame(pa.table(vars(overall))))
+    # PySpark broadcasts a closure that is large, so each executor gets `overall` only once.
+    decks = shortlists.mapInArrow(partial(_decks, options, overall), DECKS.schema)
+    job.lake.overwrite(DECKS, decks, metadata=commit.metadata | {"has_demand": bool(overall)})
+    job.counts["candidates"] = len(overall.id) if overall else 0
 
 
-# PySpark broadcasts a closure that is large, so each executor gets `known` only once.
+def overall_demand(shortlists: DataFrame, options: DeckOptions) -> demand.Demand:
+    tally = per_batch(lambda batch: demand.tally(_cards(batch), options))
+    parts = shortlists.select("cards").mapInArrow(tally, "id bigint, offered bigint")
+    sums = parts.groupBy("id").agg(F.sum("offered").alias("offered")).toArrow().sort_by("id")
+    offered = sums["offered"].to_numpy() * demand.UNIT
+    return demand.Demand(sums["id"].to_numpy(), offered.astype(np.float32))
 
 
-def tally_all(
-    shortlists: DataFrame, options: DeckOptions, known: demand.Demand | None
-) -> demand.Tally:
-    parts = shortlists.select("cards").mapInArrow(
-        per_batch(lambda batch: dict(demand.tally(_cards(batch), known, options))),
-        ", ".join(f"{name} bigint" for name in ("id", *SUMS)),
-    )
-    sums = parts.groupBy("id").agg(*(F.sum(name).alias(name) for name in SUMS)).toArrow()
-    return {name: sums[name].to_numpy() for name in sums.column_names}
-
-
-def decks(shortlists: DataFrame, options: DeckOptions, known: demand.Demand | None) -> DataFrame:
-    def arrange(batch: pa.RecordBatch) -> dict[str, Any]:
-        cards = demand.decks(_cards(batch), known, options)
-        sizes = cards.lengths
-        likes = np.bincount(
-            np.repeat(np.arange(len(sizes)), sizes), cards.values["like"], len(sizes)
-        )
-        return {
-            **{name: batch[name] for name in ("viewer", "version", "model_version", "arm")},
-            "cards": to_list(replace(cards, values=cards.values["id"])),
-            "sources": to_binary(replace(cards, values=cards.values["source"])),
+def _decks(
+    options: DeckOptions, overall: demand.Demand | None, batches: Iterable[pa.RecordBatch]
+) -> Iterator[pa.RecordBatch]:
+    for tile in _tiles(batches):
+        decks = demand.allocate(_cards(tile), options, overall)
+        cards, sizes = decks.values, decks.lengths
+        chances = np.empty(len(cards), [("like", "<f2"), ("liked_back", "<f2")])
+        chances["like"], chances["liked_back"] = cards["like"], cards["liked_back"]
+        likes = np.bincount(np.repeat(np.arange(len(sizes)), sizes), cards["like"], len(sizes))
+        columns = {
+            **{name: tile[name] for name in CARRIED},
+            "cards": to_list(replace(decks, values=cards["id"])),
+            "sources": to_binary(replace(decks, values=cards["source"])),
+            "chances": to_binary(replace(decks, values=chances)),
             "mean_like": pa.array((likes / sizes.clip(1)).astype(np.float32), mask=sizes == 0),
         }
+        yield pa.record_batch(columns)
 
-    return shortlists.mapInArrow(per_batch(arrange), DECKS.schema)
+
+def _tiles(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    """`score` writes a tile's rows together, so they are found without a shuffle."""
+
+    def runs() -> Iterator[pa.RecordBatch]:
+        for batch in batches:
+            starts = np.flatnonzero(np.diff(batch["tile"].to_numpy(), prepend=-1))
+            yield from (batch[start:end] for start, end in pairwise([*starts, len(batch)]))
+
+    for _, parts in groupby(runs(), lambda run: run["tile"][0].as_py()):
+        yield pa.concat_batches(list(parts))
 
 
-def _cards(shortlists: pa.RecordBatch) -> Ragged:
-    return to_ragged(shortlists["cards"], CARD)
+def _cards(shortlists: pa.RecordBatch) -> Array:
+    return to_ragged(shortlists["cards"], CARD).padded()

@@ -14,7 +14,7 @@ from pyspark.sql import functions as F
 
 from infra.errors import MatchdeckError
 from infra.settings import Settings
-from infra.store.decks import Deck, put_command
+from infra.store.decks import MANY_SWIPES, Deck, put_command
 from infra.store.postgres import connect, load_queries
 from infra.store.redis import connect_redis
 from spark_jobs.core.arrow import sum_over_batches, to_ragged
@@ -25,6 +25,7 @@ from spark_jobs.tables import DECKS, DEMAND, PROFILES
 
 WRITES = ()
 SQL = load_queries(__file__)
+HEAD = ("viewer", "version", "model_version", "arm", "cell", "swipes")
 PIPELINE = 500  # decks: Redis serves nobody else while it runs what it has read
 
 
@@ -42,7 +43,7 @@ def run(job: Job) -> None:
     settled = job.lake.read(DEMAND) if commit.metadata.get("has_demand") else job.lake.empty(DEMAND)
     demand = job.lake.read(PROFILES).select("id").join(settled, "id", "left")
     job.counts["published"] = publish(job.settings, demand, "demand")
-    filled = decks.where(F.col("mean_like").isNotNull())
+    filled = decks.where(F.col("mean_like").isNotNull()).fillna({"cell": 0, "swipes": MANY_SWIPES})
     load = partial(_load, job.settings, job.as_of.timestamp())
     job.counts["loaded"] = sum_over_batches(filled, load)
 
@@ -62,15 +63,23 @@ def figures(decks: DataFrame) -> dict[str, Any]:
 
 
 def _load(settings: Settings, as_of: float, decks: pa.RecordBatch) -> int:
-    heads = decks.select(["viewer", "version", "model_version", "arm"]).to_pydict()
+    viewers, versions, models, arms, cells, swipes = (decks[name].to_pylist() for name in HEAD)
     cards, sources = to_ragged(decks["cards"], "<i8"), to_ragged(decks["sources"], "u1")
+    chances = to_ragged(decks["chances"], "<f2")
     with connect(settings) as db:
-        present = {person for (person,) in db.execute(SQL["present"], {"id": heads["viewer"]})}
+        present = {person for (person,) in db.execute(SQL["present"], {"id": viewers})}
     stored = 0
     with connect_redis(settings) as redis, redis.pipeline(transaction=False) as pipeline:
-        for row, (viewer, version, model, arm) in enumerate(zip(*heads.values(), strict=True)):
+        for row, viewer in enumerate(viewers):
             if viewer in present:
-                deck = Deck(version, as_of, model, arm, cards.row(row), sources.row(row))
+                deck = Deck(
+                    *(versions[row], as_of, models[row], arms[row]),
+                    cards=cards.row(row),
+                    sources=sources.row(row),
+                    cell=cells[row],
+                    swipes_then=swipes[row],
+                    chances=chances.row(row).reshape(-1, 2),
+                )
                 pipeline.execute_command(*put_command(viewer, deck, settings.deck_ttl))
             if len(pipeline) == PIPELINE:
                 stored += sum(pipeline.execute())

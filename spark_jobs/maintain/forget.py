@@ -50,7 +50,12 @@ def _without_cards(people: Array, decks: pa.RecordBatch) -> dict[str, Any]:
     sources, _ = to_ragged(decks["sources"], "u1").flatten()
     kept = ~np.isin(cards, people)
     lengths = np.bincount(rows[kept], minlength=len(decks))
+    # A card's two chances, as one number. The first release stored none.
+    chances = to_ragged(decks["chances"], "<u4")
+    scored = chances.lengths > 0
+    kept_chances = chances.flatten()[0][kept[scored[rows]]]
     return {name: decks[name] for name in decks.column_names} | {
         "cards": to_list(Ragged.from_lengths(cards[kept], lengths)),
         "sources": to_binary(Ragged.from_lengths(sources[kept], lengths)),
+        "chances": to_binary(Ragged.from_lengths(kept_chances, lengths * scored)),
     }

@@ -2,9 +2,11 @@
 
 A candidate joins only the tiles within their own radius. An oversized pool is a sample that
 differs by tile and by day, so cost follows people rather than pairs, and nobody is shut out.
+The dormant get only the room that the active leave.
 """
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -14,6 +16,7 @@ from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
 from features import hashing
+from features.activity import DORMANT_SECONDS
 from features.geo import EARTH_RADIUS_KM
 from features.ragged import Array
 from features.vocabulary import MAX_DISTANCE_KM
@@ -27,22 +30,26 @@ from spark_jobs.tables import BEHAVIOUR, BLOCKS, POOLS, PROFILES, SEEN
 WRITES = (POOLS,)
 SQL = load_queries(__file__)
 MAX_RARITY = 8
-ACTIVE_WEIGHT = 3  # against 1 for someone who has been away too long to get a deck
-LINKS = "tile int, cell bigint, km double, stride double"
+DORMANT = 0  # in place of a kind
+LINKS = "tile int, cell bigint, km double, active_stride double, dormant_stride double"
 
 
 def run(job: Job) -> None:
     settings, lake = job.settings, job.lake
     is_viewer = F.col("last_active_at") >= (job.as_of - settings.active_within).timestamp()
+    is_active = F.col("last_active_at") > job.as_of.timestamp() - DORMANT_SECONDS
     visible = lake.read(PROFILES).where("visible")
     people = visible.select(
         *("id", "cell", "x", "y", "z", "max_distance_km"),
-        _kind(is_viewer).alias("kind"),
+        F.when(is_active, _kind()).otherwise(DORMANT).alias("kind"),
         is_viewer.alias("is_viewer"),
     )
     census, weights = take_census(people)
     seen = lake.read(SEEN)
-    job.counts.update(people=int(census.people.sum()), viewers=int(census.viewers.sum()), tiles=0)
+    (admirers,) = seen.agg(F.sum(F.size(or_empty("admirers")))).collect()[0]
+    everyone = int(census.people.sum() + census.dormant.sum())
+    census = replace(census, mean_admirers=(admirers or 0) / max(census.people.sum(), 1))
+    job.counts.update(people=everyone, viewers=int(census.viewers.sum()), tiles=0)
     # `score` reads these very versions, whatever is ingested in between.
     inputs = {table.name: lake.version(table) for table in (BEHAVIOUR, BLOCKS)} | lake.versions_read
     metadata = {"as_of": job.as_of.isoformat(), "inputs": inputs, **job.counts}
@@ -59,20 +66,18 @@ def run(job: Job) -> None:
     _publish(job, tiling)
 
 
-def _kind(is_active: Column) -> Column:
-    """People whom much the same viewers seek: by gender, orientation and six years of birth.
-
-    The kinds of active people are odd numbers.
-    """
-    alike = (F.floor(F.col("birth_day") / 2192) * 8 + F.col("gender")) * 8 + F.col("interested_in")
-    return 2 * alike + is_active.cast("int")
+def _kind() -> Column:
+    """People whom much the same viewers seek: by gender, orientation and six years of birth."""
+    return (F.floor(F.col("birth_day") / 2192) * 8 + F.col("gender")) * 8 + F.col("interested_in")
 
 
 def take_census(people: DataFrame) -> tuple[Census, dict[int, int]]:
     """Also each kind's weight in a sample: the rare are favoured, so that they meet."""
     cell, kind, radius = F.col("cell"), F.col("kind"), F.col("max_distance_km")
+    people = people.withColumn("is_dormant", kind == DORMANT)
     totals = people.groupingSets([[cell], [kind, radius]], cell, kind, radius).agg(
         F.count("*").alias("people"),
+        F.count_if(F.col("is_dormant")).alias("dormant"),
         F.count_if("is_viewer").alias("viewers"),
         F.max(radius).alias("radius"),
         *(F.max(axis).alias(axis) for axis in "xyz"),
@@ -83,18 +88,20 @@ def take_census(people: DataFrame) -> tuple[Census, dict[int, int]]:
 
     names, rows = np.unique(kinds["kind"].to_numpy(), return_inverse=True)
     counts = np.bincount(rows, kinds["people"].to_numpy())
-    rarity = np.sqrt(counts.max(initial=1) / counts).round().clip(1, MAX_RARITY).astype(int)
-    weights = np.where(names % 2, ACTIVE_WEIGHT * rarity, 1)
+    active = counts * (names != DORMANT)
+    rarity = np.sqrt(active.max(initial=1) / counts).round().clip(1, MAX_RARITY).astype(int)
+    weights = np.where(names == DORMANT, 1, rarity)
     everyone = max(counts.sum(), 1)
     radii = np.bincount(kinds["radius"].to_numpy(), kinds["people"].to_numpy(), MAX_DISTANCE_KM + 2)
     census = Census(
         cell=cells["cell"].to_numpy(),
         point=np.column_stack([cells[axis].to_numpy() for axis in "xyz"]) * EARTH_RADIUS_KM,
-        people=cells["people"].to_numpy(),
+        people=cells["people"].to_numpy() - cells["dormant"].to_numpy(),
+        dormant=cells["dormant"].to_numpy(),
         viewers=cells["viewers"].to_numpy(),
         radius=cells["radius"].to_numpy(),
         reaching=radii[::-1].cumsum()[::-1] / everyone,
-        mean_weight=float(weights @ counts / everyone),
+        mean_weight=float(weights @ active / max(active.sum(), 1)),
     )
     return census, dict(zip(names.tolist(), weights.tolist(), strict=True))
 
@@ -124,13 +131,16 @@ def _members(
     ids = viewers["id"].to_numpy()
     homes = tiling.tile_of(ids, viewers["cell"].to_numpy())
     admirers, admired = to_ragged(viewers["admirers"], "<i8").flatten()
+    is_dormant = residents["kind"].to_numpy() == DORMANT
+    drawn = [
+        _draw(residents.filter(among), links, links[stride].to_numpy(), weights, tiling.seed)
+        for among, stride in ((~is_dormant, "active_stride"), (is_dormant, "dormant_stride"))
+    ]
     return pa.concat_tables(
         [
             _rows(homes, ids, is_viewer=True, is_candidate=True),
             _rows(homes[admired], admirers, is_viewer=False, is_candidate=False),
-            _rows(
-                *_draw(residents, links, weights, tiling.seed), is_viewer=False, is_candidate=True
-            ),
+            *(_rows(tiles, people, is_viewer=False, is_candidate=True) for tiles, people in drawn),
         ]
     )
 
@@ -141,19 +151,20 @@ def _rows(tiles: Array, ids: Array, **roles: bool) -> pa.Table:
 
 
 def _link(tiling: Broadcast[Tiling], tiles: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    names = [column.split()[0] for column in LINKS.split(",")]
     for tile in (tile for batch in tiles for tile in batch["id"].to_pylist()):
-        rows, km, strides = tiling.value.reach(tile)
+        rows, km, *strides = tiling.value.reach(tile)
         cells = tiling.value.census.cell[rows]
         tile_column = np.full(len(rows), tile, np.int32)
-        yield pa.record_batch({"tile": tile_column, "cell": cells, "km": km, "stride": strides})
+        yield pa.record_batch([tile_column, cells, km, *strides], names)
 
 
 def _draw(
-    residents: pa.Table, links: pa.Table, weights: dict[int, int], seed: int
+    residents: pa.Table, links: pa.Table, strides: Array, weights: dict[int, int], seed: int
 ) -> tuple[Array, Array]:
     """Tiles, and a candidate for each."""
     ids, cells, kinds, radii = (column.to_numpy() for column in residents.columns[:4])
-    tiles, sources, km, strides = (column.to_numpy() for column in links.columns)
+    tiles, sources, km = (column.to_numpy() for column in links.columns[:3])
     order = np.lexsort((hashing.mix(ids, ~seed), cells))  # shuffled anew each day
     cells = cells[order]
     names, rows = np.unique(kinds[order], return_inverse=True)

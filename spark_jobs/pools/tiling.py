@@ -14,7 +14,10 @@ from features.ragged import Array, Ragged
 from features.vocabulary import MAX_DISTANCE_KM
 
 SUITED = 0.2  # about the share of neighbours whom gender and age allow
-VIEWER_WORK = 150  # what a viewer costs apart from scoring, in pairs
+# What things cost, in pairs scored by the model.
+VIEWER_WORK = 150
+ESTIMATE_WORK = 0.1  # the cheap estimate of one pair
+ADMIRER_WORK = 20  # bringing one along; it also keeps a tile's memory in bounds
 WAVE = 8  # tiles
 NEAR_KM = 5  # a sampled pool takes from a cell this far away a quarter of what it takes at home
 
@@ -25,11 +28,13 @@ class Census:
 
     cell: Array
     point: Array  # cell x 3, in km from the Earth's centre: chords are never longer than arcs
-    people: Array
+    people: Array  # the active
+    dormant: Array
     viewers: Array
     radius: Array  # the widest among the cell's people
     reaching: Array  # by whole km: the share of all people whose radius is at least that
-    mean_weight: float  # of the weights that `draw` is given
+    mean_weight: float  # of the weights that `draw` is given for the active
+    mean_admirers: float = 0
 
     @cached_property
     def area(self) -> Array:
@@ -42,7 +47,8 @@ class Census:
         tree = KDTree(self.point[first])
         near = tree.sparse_distance_matrix(tree, MAX_DISTANCE_KM, output_type="ndarray")
         mutual = self.reaching[near["v"].astype(int)] ** 2
-        return np.bincount(near["i"], np.bincount(area, self.people)[near["j"]] * mutual)[area]
+        residents = np.bincount(area, self.people + self.dormant)
+        return np.bincount(near["i"], residents[near["j"]] * mutual)[area]
 
 
 @dataclass(frozen=True)
@@ -61,8 +67,9 @@ class Tiling:
 
     @classmethod
     def cut(cls, census: Census, tile_pairs: int, budget: int, cap: int, seed: int) -> "Tiling":
-        scored = np.minimum(SUITED * np.minimum(census.neighbours, cap), budget)
-        ends = np.cumsum(census.viewers * (VIEWER_WORK + scored))
+        eligible = SUITED * np.minimum(census.neighbours, cap)
+        each = VIEWER_WORK + ADMIRER_WORK * census.mean_admirers + ESTIMATE_WORK * eligible
+        ends = np.cumsum(census.viewers * (each + np.minimum(eligible, budget)))
         count = min(_in_full_waves(math.ceil(ends[-1] / tile_pairs)), int(census.viewers.sum()))
         work = float(ends[-1] / count)
         return cls(census, np.concatenate([[0], ends / work]), count, work, cap, seed)
@@ -79,8 +86,9 @@ class Tiling:
         overlaps = (self.bounds[:-1] <= tile + 1) & (self.bounds[1:] >= tile)
         return np.flatnonzero(overlaps & (self.census.viewers > 0))
 
-    def reach(self, tile: int) -> tuple[Array, Array, Array]:
-        """The census rows that feed the tile's pool: each with its distance, and its `stride`."""
+    def reach(self, tile: int) -> tuple[Array, Array, Array, Array]:
+        """The census rows that feed the tile's pool: each with its distance, and its strides
+        for the active and for the dormant, who get only the room that the active leave."""
         census, home = self.census, self.home(tile)
         points, radius = census.point[home], census.radius[home].max() + SLACK_KM
         low, high = points.min(axis=0) - radius, points.max(axis=0) + radius
@@ -88,21 +96,23 @@ class Tiling:
         km, _ = KDTree(points).query(census.point[rows], distance_upper_bound=radius)
         within = km <= census.radius[rows] + SLACK_KM
         rows, km = rows[within], np.maximum(km[within] - SLACK_KM, 0)
-        return rows, km, self._strides(rows, km)
+        reaching = census.reaching[np.ceil(km).astype(int)]
+        active, dormant = census.people[rows] * reaching, census.dormant[rows] * reaching
+        strides = self._strides(rows, km, active, self.cap, census.mean_weight)
+        return rows, km, strides, self._strides(rows, km, dormant, self.cap - active.sum(), 1)
 
-    def _strides(self, rows: Array, km: Array) -> Array:
-        """Thin an oversized pool to the cap: far cells most, and sparse country least."""
+    def _strides(self, rows: Array, km: Array, offered: Array, room: float, weight: float) -> Array:
+        """Thin those on offer to fit the room: far cells most, and sparse country least."""
         census = self.census
-        offered = census.people[rows] * census.reaching[np.ceil(km).astype(int)]
-        if offered.sum() <= self.cap:
-            return np.ones(len(rows))
+        if room <= 0 or offered.sum() <= room:
+            return np.full(len(rows), 1.0 if room > 0 else np.inf)
         claim = 1 / ((1 + km / NEAR_KM) ** 2 * np.sqrt(census.neighbours[rows]))
         low, high = 1e-9, 1e12
         for _ in range(40):
             scale = np.sqrt(low * high)
-            is_over = (offered * np.minimum(1, scale * claim)).sum() > self.cap
+            is_over = (offered * np.minimum(1, scale * claim)).sum() > room
             low, high = (low, scale) if is_over else (scale, high)
-        return np.maximum(1, census.mean_weight / (low * claim))
+        return np.maximum(1, weight / (low * claim))
 
 
 def _in_full_waves(tasks: int) -> int:

@@ -15,13 +15,16 @@ from pyspark import Accumulator, AccumulatorParam, Broadcast
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
+from features import behaviour, hashing
 from features.people import PROFILE_COLUMNS
+from features.ragged import Ragged
 from infra.errors import MatchdeckError
 from infra.store.postgres import load_queries
 from models import registry
-from models.decks.builder import shortlists
+from models.decks.allocation import CARD
+from models.decks.builder import by_id, shortlists
 from models.decks.options import DeckOptions
-from models.decks.survey import survey
+from models.decks.pairs import left_after_each_filter
 from models.scoring.model import MissingFeatureError, Model
 from models.scoring.rankers import Ranker, fastest
 from spark_jobs.core.arrow import or_empty, to_binary, to_people
@@ -31,6 +34,7 @@ from spark_jobs.tables import BEHAVIOUR, BLOCKS, POOLS, PROFILES, SEEN, SHORTLIS
 
 WRITES = (SHORTLISTS,)
 SQL = load_queries(__file__)
+SAMPLE = 24  # viewers a tile, for the share of pairs that each filter drops
 
 
 @dataclass(frozen=True)
@@ -88,7 +92,9 @@ def run(job: Job) -> None:
     tiles = rows.repartitionById(max(pools.metadata["tiles"], 1), "tile").groupBy("tile")
     scored = tiles.applyInArrow(lambda tile: _task(tile, shared, reports), SHORTLISTS.schema)
     models = [arm.version for arm in in_service.arms]
-    job.lake.overwrite(SHORTLISTS, scored, metadata=pools.metadata | {"models": models})
+    job.lake.overwrite(
+        SHORTLISTS, scored, metadata=pools.metadata | {"models": models, "card": str(CARD)}
+    )
     job.counts.update(models=models, **_summary(list(reports.value.values())))
 
 
@@ -102,10 +108,10 @@ def _ranker(arm: registry.Arm) -> Ranker:
 
 
 def members(
-    pools: DataFrame, profiles: DataFrame, behaviour: DataFrame, seen: DataFrame, blocks: DataFrame
+    pools: DataFrame, profiles: DataFrame, behaviours: DataFrame, seen: DataFrame, blocks: DataFrame
 ) -> DataFrame:
     """Each pool's people, with the columns of `People`. Only a viewer brings their history."""
-    people = profiles.where("visible").select(*PROFILE_COLUMNS).join(behaviour, "id", "left")
+    people = profiles.where("visible").select(*PROFILE_COLUMNS).join(behaviours, "id", "left")
     standing = blocks.where("active").select("blocker", "blocked")
     either_way = standing.union(standing.select("blocked", "blocker")).toDF("id", "other")
     blocked = either_way.groupBy("id").agg(F.collect_list("other").alias("blocked"))
@@ -143,21 +149,26 @@ def score_tile(tile: pa.Table, scoring: Scoring, left_after: Counter[str]) -> It
     if scoring.boosts:
         people.boost[:] = [scoring.boosts.get(person, 1) for person in people.id.tolist()]
     viewers, pool = (people[np.flatnonzero(tile[role])] for role in ("is_viewer", "is_candidate"))
-    if len(viewers):
-        audience = np.count_nonzero(pool.last_active_at >= scoring.active_since)
-        first_look = survey(viewers, pool, scoring.rankers[0], scoring.options, int(audience))
-        people.demand[pool.rows] = first_look.demand
-        left_after.update(first_look.left_after)
+    sample = viewers[np.argsort(hashing.mix(viewers.id, scoring.options.seed))[:SAMPLE]]
+    for name, left in left_after_each_filter(sample, by_id(pool)).items():
+        left_after[name] += left * len(viewers) // max(len(sample), 1)
+    audience = int(np.count_nonzero(pool.last_active_at >= scoring.active_since))
     arms = scoring.in_service.arm_of(viewers.id)
     for arm, ranker in enumerate(scoring.rankers):
         own = viewers[np.flatnonzero(arms == arm)]
+        cards = shortlists(own, pool, ranker, scoring.options, audience)
+        is_card = cards["source"] > 0
+        kept = cards.ravel() if is_card.all() else cards[is_card]
         yield pa.table(
             {
+                "tile": np.full(len(own), tile["tile"][0].as_py(), np.int32),
                 "viewer": own.id,
                 "version": own.version,
                 "model_version": np.full(len(own), scoring.in_service.arms[arm].version, np.int32),
                 "arm": np.full(len(own), arm, np.int16),
-                "cards": to_binary(shortlists(own, pool, ranker, scoring.options)),
+                "cell": own.cell,
+                "swipes": behaviour.state(own)["swipes_given"].astype(np.int32),
+                "cards": to_binary(Ragged.from_lengths(kept, is_card.sum(axis=1))),
             }
         )
 

@@ -1,6 +1,7 @@
 """The geometry of pools, without Spark."""
 
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -10,13 +11,14 @@ from spark_jobs.pools.tiling import WAVE, Census, Tiling, draw
 from tests.support.globe import AWKWARD_PLACES, travel
 
 
-def census_of(places, people, radii):
+def census_of(places, people, radii, dormant=0):
     positions = sorted({geo.snap(*place) for place in places})
     cell, _, lat, lon = (np.array(column) for column in zip(*positions, strict=True))
     point = np.column_stack(list(geo.on_sphere(lat, lon).values()))
     people, radii = np.resize(people, len(cell)), np.resize(radii, len(cell))
     reaching = (radii >= np.arange(162)[:, None]).mean(axis=1)
-    return Census(cell, point * EARTH_RADIUS_KM, people, people, radii, reaching, 1), positions
+    counts = people, np.full(len(cell), dormant), people
+    return Census(cell, point * EARTH_RADIUS_KM, *counts, radii, reaching, 1), positions
 
 
 @given(st.sampled_from(AWKWARD_PLACES), st.integers(0, 1000), st.integers(300, 20_000))
@@ -28,7 +30,7 @@ def test_a_tile_reaches_every_cell_that_one_of_its_viewers_can(place, seed, tile
     tiles = tiling.tile_of(random.integers(1, 2**63, len(positions)), census.cell)
     reached = {tile: tiling.reach(tile) for tile in set(tiles)}
     for row, (viewer, tile) in enumerate(zip(positions, tiles, strict=True)):
-        rows, km, strides = reached[tile]
+        rows, km, strides, _ = reached[tile]
         assert (strides == 1).all()
         for other, candidate in enumerate(positions):
             apart = geo.distance_km(viewer[2:], candidate[2:])
@@ -48,9 +50,19 @@ def test_a_city_is_split_the_countryside_merged_and_an_oversized_pool_capped():
     assert len(sizes) > 50
     assert len(sizes) % WAVE == 0
     assert sizes.max() < 1.15 * sizes.mean()
-    rows, km, strides = split.reach(7)
+    rows, km, strides, _ = split.reach(7)
     assert 19_000 < (city.people[rows] / strides).sum() <= 20_000
     assert strides[km.argmin()] < strides[km.argmax()] < np.inf
+
+
+def test_the_dormant_get_only_the_room_that_the_active_leave():
+    places = [travel(AWKWARD_PLACES[0], km % 9, km) for km in range(40)]
+    for active in (10, 5000):
+        city, _ = census_of(places, [active], [50], dormant=100_000)
+        rows, _, strides, dormant_strides = Tiling.cut(city, 10**9, 250, 20_000, seed=1).reach(0)
+        drawn = (city.people[rows] / strides).sum()
+        assert drawn == pytest.approx(min(city.people.sum(), 20_000), rel=0.01)
+        assert drawn + (100_000 / dormant_strides).sum() == pytest.approx(20_000, rel=0.01)
 
 
 @given(st.lists(st.integers(1, 8), min_size=1, max_size=40), st.floats(1, 30))

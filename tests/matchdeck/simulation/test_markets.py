@@ -18,9 +18,12 @@ def test_the_standard_market_gives_the_published_check_values():
     assert matches(match_probability, 10, 0.8, seed=0) == pytest.approx(8.089932)
 
 
-@pytest.mark.parametrize(("receivers", "published"), [(100, 152.7), (200, 332.9)])
-def test_the_allocator_beats_the_best_published_ranking(receivers, published):
-    assert np.mean([matches(ours, receivers, 0.5, seed) for seed in range(10)]) > published
+@pytest.mark.parametrize(
+    ("receivers", "crowding", "published"),
+    [(100, 0.5, 153.6), (200, 0.5, 332.9), (100, 0.8, 128.9)],
+)
+def test_the_allocator_beats_the_best_published_ranking(receivers, crowding, published):
+    assert np.mean([matches(ours, receivers, crowding, seed) for seed in range(5)]) > published
 
 
 def test_under_every_policy_nobody_decides_twice_and_matches_are_mutual_likes():

@@ -10,7 +10,7 @@ import pytest
 from features.vocabulary import Decision
 from models import registry
 from models.decks.allocation import CARD
-from models.decks.builder import build_decks
+from models.decks.builder import build_deck
 from serving.core.services import open_services
 from serving.decks import compose
 from serving.decks.gate import ViewerState
@@ -19,7 +19,7 @@ from spark_jobs.core.runner import run_jobs
 from spark_jobs.tables import SHORTLISTS
 from tests.support.crowd import random_model
 
-SEEKERS = "SELECT id, version, visible, cell, max_distance_km FROM profiles"
+VIEWERS = "SELECT id, version, visible, cell, max_distance_km FROM profiles"
 
 
 def town(world):
@@ -61,19 +61,19 @@ def test_batch_and_live_give_a_pair_the_same_score(settings, db, world, lake, mo
         batch |= scores(row.viewer, np.frombuffer(row.cards, CARD))
 
     def recording(viewer, *rest):
-        decks = build_decks(viewer, *rest)
-        live.update(scores(int(viewer.id[0]), decks[0]))
-        return decks
+        deck = build_deck(viewer, *rest)
+        live.update(scores(int(viewer.id[0]), deck))
+        return deck
 
     async def build_all(now):
         async with open_services(settings) as services:
             await services.shared(Rankers).load()
-            for row in db.execute(SEEKERS).fetchall():
+            for row in db.execute(VIEWERS).fetchall():
                 await compose.compose(
                     services, compose.BuildRequest(ViewerState(*row, now), None, 100, ()), True
                 )
 
-    monkeypatch.setattr(compose, "build_decks", recording)
+    monkeypatch.setattr(compose, "build_deck", recording)
     asyncio.run(
         build_all(world.value("SELECT as_of FROM job_runs WHERE job = 'score'").timestamp())
     )
