@@ -9,6 +9,7 @@ from models.decks.options import DeckOptions
 
 # By receivers and crowding: Su et al. (2022) for 100, and Tomita et al. (2023) for the others.
 PUBLISHED = {(100, 0.5): 152.7, (200, 0.5): 332.9, (500, 0.5): 916.1, (100, 1.0): 118.2}
+PUBLISHED[100, 0.8] = float("nan")  # none that we know of
 
 
 def main(seeds: int = 10) -> None:

@@ -1,66 +1,48 @@
-"""Decks for people spread over France, scoring every eligible pair: ours beside the textbook.
+"""Decks for people spread over France: `matchdeck run decks` beside the textbook job.
 
-Both go from the lake's tables to a Delta table of decks, in one started Spark, and rank by the
-chance of a match. The JVM compiles for its first minutes, so each is timed once warm: ours after
-five runs, and the textbook after one, which takes about as long.
+Each side is one cold command with default settings, from Postgres to Redis. The textbook has our
+Spark settings, our model, and our `ingest`, `features` and `load`. It also gets lleaves to score
+with and, in one of its two runs, our scoring budget. The headline is against the faster run.
 """
 
-import statistics
+import sys
 import time
-from datetime import datetime
-from functools import partial
 from pathlib import Path
+from typing import Annotated
 
 import typer
-from pyspark.sql import functions as F
 
-from benchmarks.support.lakes import populated, timed
-from benchmarks.support.model import compile_with_lleaves, lleaves_raw, reference_model
-from benchmarks.support.textbook_decks import textbook_decks
-from spark_jobs.core.lake import Lake, Table
-from spark_jobs.core.session import spark_session
-from spark_jobs.tables import DECKS
+from benchmarks.support.lakes import populated
+from benchmarks.support.model import compile_with_lleaves, reference_model
+from infra.settings import Settings
+from tests.support import commands
 
-JOBS = ("pools", "score", "allocate")
-WARM_UPS = 5
-PLAIN = {"scoring_budget": 0, "congestion": 0, "jitter": 0, "reserved_every": 0}
-RIVAL = Table("textbook_decks", "viewer bigint, cards array<bigint>", people=("viewer",))
+TEXTBOOK = [sys.executable, "-m", "benchmarks.support.textbook_decks"]
 
 
-def main(folder: Path = Path(".matchdeck/benchmarks"), people: int = 50_000, rivals: bool = True):
-    model = reference_model(folder)
-    library = compile_with_lleaves(model, folder).resolve()
-    with populated(folder, "FR", people, swipes_each=30) as defaults:
-        settings = defaults.model_copy(update=PLAIN)
-        totals = []
-        for run in range(1, 2 * WARM_UPS + 1):
-            seconds, counts = timed(settings, *JOBS)
-            totals.append(sum(seconds.values()))
-            print(f"run {run}: {totals[-1]:.1f} s", seconds, flush=True)
-        ours = statistics.median(totals[WARM_UPS:])
-        print(f"ours: {ours:.1f} s", counts, flush=True)
-        if not rivals:
+def seconds(settings: Settings, command: list[str]) -> float:
+    started = time.perf_counter()
+    done = commands.run(settings, command=command)
+    if done.returncode:
+        raise RuntimeError(done.stderr[-3000:])
+    return time.perf_counter() - started
+
+
+def main(
+    folder: Path = Path(".matchdeck/benchmarks"),
+    people: int = 50_000,
+    prepare: Annotated[bool, typer.Option(help="Only make the installation.")] = False,
+) -> None:
+    library = str(compile_with_lleaves(reference_model(folder), folder).resolve())
+    with populated(folder, "FR", people, swipes_each=30) as settings:
+        if prepare:
             return
-
-        lake = Lake(spark_session(settings), settings)
-        commit = lake.last_commit(DECKS)
-        now = datetime.fromisoformat(commit.metadata["as_of"]).timestamp()
-        scorers = {
-            "lleaves, to warm up": partial(lleaves_raw, library),
-            "lleaves": partial(lleaves_raw, library),
-            "Booster.predict": lambda rows: model.booster.predict(
-                rows, raw_score=True, num_threads=1
-            ),
-        }
-        for name, raw in scorers.items():
-            start = time.perf_counter()
-            lake.overwrite(RIVAL, textbook_decks(lake, model, raw, now, settings.deck_size))
-            theirs = time.perf_counter() - start
-            print(f"textbook with {name}: {theirs:.0f} s, {theirs / ours:.1f}x ours", flush=True)
-
-        both = lake.read(RIVAL).toDF("viewer", "theirs").join(lake.read(DECKS), "viewer", "left")
-        shared = F.sum(F.size(F.array_intersect("theirs", "cards"))) / F.sum(F.size("theirs"))
-        print(f"cards in common: {both.select(shared).collect()[0][0]:.4%}")
+        budgets = {f"the nearest {settings.scoring_budget}": settings.scoring_budget, "all": 0}
+        ours = seconds(settings, [*commands.COMMAND, "run", "decks"])
+        print(f"| | seconds | against ours |\n| Matchdeck | {ours:.0f} | 1 |", flush=True)
+        for name, budget in budgets.items():
+            theirs = seconds(settings, [*TEXTBOOK, library, str(budget)])
+            print(f"| Textbook, scoring {name} | {theirs:.0f} | {theirs / ours:.1f}x |", flush=True)
 
 
 if __name__ == "__main__":

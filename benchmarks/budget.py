@@ -55,7 +55,7 @@ def main(folder: Path = Path(".matchdeck/benchmarks"), people: int = 100_000) ->
         with connect(defaults) as db:
             ids = Subjects(db).ids(crowd.subjects()).to_numpy()
         print("| scored for each viewer | seconds | expected matches | share |")
-        for budget in (0, defaults.scoring_budget, 500):
+        for budget in (0, 2000, defaults.scoring_budget):
             settings = defaults.model_copy(update={"scoring_budget": budget})
             seconds = sum(timed(settings, "pools", "score", "allocate")[0].values())
             results.append(expected_matches(settings, ids, Tastes(crowd)))

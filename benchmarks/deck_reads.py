@@ -1,4 +1,7 @@
-"""GET /deck in one big city: cold builds, reads beside live queries, and a lost Redis."""
+"""GET /deck in one big city: cold builds, reads beside live queries, and a lost Redis.
+
+The headline is a session's first read, our slower kind, against the faster rival, at the median.
+"""
 
 import json
 import random
@@ -48,13 +51,15 @@ class Client:
             self.cards.add(len(json.loads(body)["cards"]))
         return times
 
-    def report(self, name: str, times: list[float]) -> None:
+    def report(self, name: str, times: list[float]) -> float:
+        """Prints a row, and returns the median."""
         p50, p99, most = np.percentile(times, [50, 99, 100])
         cards = " or ".join(map(str, sorted(self.cards)))
         print(
             f"| {name} | {len(times)} | {cards} | {p50:.1f} | {p99:.1f} | {most:.1f} |", flush=True
         )
         self.cards.clear()
+        return p50
 
 
 def cold_builds(client: Client, redis: Redis, ordinary: list[str]) -> None:
@@ -69,7 +74,7 @@ def cold_builds(client: Client, redis: Redis, ordinary: list[str]) -> None:
 
 def stored_reads(
     client: Client, db: Connection, redis: Redis, group: str, who: list[str], reads: int
-) -> None:
+) -> float:
     """A session's first read mixes arrivals into a batch deck, and notes the viewer as active."""
     client.time(DECK, who)
     first: list[float] = []
@@ -83,19 +88,23 @@ def stored_reads(
         first += client.time(DECK, who)
         later += client.time(DECK, who * 2)
     cards = set(client.cards)
-    client.report(f"first read of a session, {group}", first)
+    median = client.report(f"first read of a session, {group}", first)
     client.cards = cards
     client.report(f"later reads, {group}", later)
+    return median
 
 
-def rivals(settings: Settings, groups: dict[str, list[str]], reads: int) -> None:
+def rivals(settings: Settings, groups: dict[str, list[str]], reads: int) -> dict[str, float]:
+    """The faster one's median for each group."""
+    best = dict.fromkeys(groups, np.inf)
     with servers.Service(settings, "benchmarks.support.deck_rivals") as server:
         client = Client(settings, server)
         for rival in ("textbook", "narrow"):
             for group, who in groups.items():
                 client.time(f"/rivals/{rival}", who[:5])
                 times = client.time(f"/rivals/{rival}", (who * reads)[:reads])
-                client.report(f"{rival} query, {group}", times)
+                best[group] = min(best[group], client.report(f"{rival} query, {group}", times))
+    return best
 
 
 def under_load(
@@ -134,9 +143,9 @@ def under_load(
 def main(
     people: int = 1_000_000,
     viewers: int = 500,
-    reads: int = 1000,
-    rival_reads: int = 100,
-    seconds: int = 15,
+    reads: int = 500,
+    rival_reads: int = 40,
+    seconds: int = 10,
     home: Path | None = None,
 ) -> None:
     """Give --home to keep the city for another run."""
@@ -151,15 +160,15 @@ def main(
         everyone = deck_city.subjects("ordinary")
         groups = {"ordinary": everyone[:viewers], HEAVY: deck_city.subjects(HEAVY)}
         print("| | requests | cards | p50, ms | p99, ms | most, ms |\n|---|---|---|---|---|---|")
-        if rival_reads:
-            rivals(settings, groups, rival_reads)
+        theirs = rivals(settings, groups, rival_reads) if rival_reads else {}
         with servers.api(settings) as server:
             client = Client(settings, server)
             client.time(DECK, everyone[-20:])  # loads the model
             client.cards.clear()
             cold_builds(client, redis, groups["ordinary"])
-            for group, who in groups.items():
-                stored_reads(client, db, redis, group, who, reads)
+            ours = {g: stored_reads(client, db, redis, g, who, reads) for g, who in groups.items()}
+            for group, median in theirs.items():
+                print(f"{group}: {median / ours[group]:.0f} times as fast as the faster rival")
             under_load(settings, db, redis, server.url, viewers, seconds)
 
 

@@ -36,8 +36,13 @@ def empty(words: Array) -> Ragged:
 def add(filters: Ragged, ids: Ragged) -> None:
     """Put each list of ids into the filter of the same row."""
     values, rows = ids.flatten()
-    words = _word(filters.starts[rows], filters.lengths[rows], _place(values))
-    np.bitwise_or.at(filters.values, words, _pattern(values))
+    add_pairs(filters, values, rows, np.arange(len(values)))
+
+
+def add_pairs(filters: Ragged, ids: Array, rows: Array, which: Array) -> None:
+    """Put `ids[which[n]]` into the filter of `rows[n]`, hashing each id only once."""
+    words = _word(filters.starts[rows], filters.lengths[rows], _place(ids)[which])
+    np.bitwise_or.at(filters.values, words, _pattern(ids)[which])
 
 
 def contains(filters: Ragged, ids: Array) -> Array:

@@ -47,6 +47,11 @@ class Ragged:
     def row(self, index: int) -> Array:
         return self.values[self.starts[index] : self.ends[index]]
 
+    def with_row(self, index: int, values: Array) -> "Ragged":
+        starts, ends = self.starts.copy(), self.ends.copy()
+        starts[index], ends[index] = len(self.values), len(self.values) + len(values)
+        return Ragged(np.concatenate([self.values, values]), starts, ends)
+
     def flatten(self) -> tuple[Array, Array]:
         """Every value in order, and the row that each belongs to."""
         lengths = self.lengths

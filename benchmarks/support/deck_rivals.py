@@ -2,8 +2,8 @@
 
 Both apply the same filters and return the same cards as /deck, and neither runs a model.
 /textbook reads `profiles` by an index on (area, gender, birth_date) and sorts in the simple order.
-/narrow borrows our search index, so it reads no table before the page is chosen; for that it
-sorts by distance and age alone.
+/narrow borrows our search index and looks only at the active, so it reads no table before the
+page is chosen; for that it sorts by distance and age alone.
 """
 
 from typing import Any
@@ -42,7 +42,7 @@ CHOOSE = {
     "textbook": f"""SELECT c.id, {APART} * {IDLE} AS cost FROM {ME}, profiles c
         WHERE c.visible AND {FILTERS} AND {SQL["interests"]} ORDER BY cost LIMIT 25""",
     "narrow": f"""SELECT c.id, {APART} AS cost FROM {ME}, candidates c
-        WHERE {FILTERS} ORDER BY cost LIMIT 25""",
+        WHERE c.active AND {FILTERS} ORDER BY cost LIMIT 25""",
 }
 
 

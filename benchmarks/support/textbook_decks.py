@@ -5,29 +5,69 @@ side of the join is broadcast, and the UDF finds the features in a broadcast tab
 """
 
 from collections.abc import Callable, Iterator
+from datetime import UTC, datetime
+from functools import partial
+from pathlib import Path
 
 import h3.api.basic_int as h3
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import typer
 from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
 
+from benchmarks.support.model import lleaves_raw
 from features import catalog, geo
 from features.people import PROFILE_COLUMNS
 from features.ragged import Array
 from features.vocabulary import Decision
+from infra.settings import load_settings
+from infra.store.postgres import connect
+from models import registry
 from models.decks.allocation import priority
 from models.scoring.model import Model
 from spark_jobs.core.arrow import to_people
+from spark_jobs.core.job import Options
 from spark_jobs.core.lake import Lake
-from spark_jobs.tables import BEHAVIOUR, PROFILES, SWIPES
+from spark_jobs.core.runner import run_jobs
+from spark_jobs.core.session import spark_session
+from spark_jobs.tables import BEHAVIOUR, DECKS, PROFILES, SWIPES
 
 RawScores = Callable[[Array], Array]
 
 
-def textbook_decks(lake: Lake, model: Model, raw: RawScores, now: float, size: int) -> DataFrame:
-    """One row per viewer, with `cards`: ids by falling chance of a match."""
+def main(library: Path, budget: int) -> None:
+    """What `matchdeck run decks` does, with the textbook for `pools`, `score` and `allocate`."""
+    settings = load_settings()
+    run_jobs(settings, ["ingest", "features"])
+    lake, now = Lake(spark_session(settings), settings), datetime.now(UTC)
+    with connect(settings) as db:
+        (arm,) = registry.in_service(db).arms
+    model, raw = Model.decode(arm.artifact or ""), partial(lleaves_raw, library)
+    decks = textbook_decks(lake, model, raw, now.timestamp(), settings.deck_size, budget)
+    versions = lake.read(PROFILES).select(F.col("id").alias("viewer"), "version", "cell")
+    rows = decks.join(versions, "viewer").withColumns(
+        {
+            "model_version": F.lit(arm.version),
+            "arm": F.lit(0).cast("smallint"),
+            "swipes": F.lit(0),
+            "sources": F.expr("unhex(repeat('01', size(cards)))"),
+            "chances": F.lit(b""),
+        }
+    )
+    metadata = {"as_of": now.isoformat(), "models": [arm.version], "viewers": 0}
+    lake.overwrite(DECKS, rows, metadata=metadata)
+    run_jobs(settings, ["load"], Options(force=True))
+
+
+def textbook_decks(
+    lake: Lake, model: Model, raw: RawScores, now: float, size: int, budget: int
+) -> DataFrame:
+    """One row per viewer, with `cards`: ids by falling chance of a match.
+
+    With a `budget`, only so many of the nearest are scored.
+    """
     profiles = lake.read(PROFILES).where("visible").select(*PROFILE_COLUMNS)
     table = profiles.join(lake.read(BEHAVIOUR), "id", "left").toArrow().sort_by("id")
     shared = lake.spark.sparkContext.broadcast(table)
@@ -52,11 +92,16 @@ def textbook_decks(lake: Lake, model: Model, raw: RawScores, now: float, size: i
     )
     key = ["viewer", "candidate"]
     pairs = _eligible(lake, table, now).join(seen, key, "left_anti").join(likes, key, "left")
+    if budget:
+        nearness = F.row_number().over(Window.partitionBy("viewer").orderBy(F.desc("cosine")))
+        pairs = pairs.withColumn("nearness", nearness).where(F.col("nearness") <= budget)
     scored = pairs.select(*key, match_chance(*key, F.col("decision").isNotNull()).alias("score"))
     rank = F.row_number().over(Window.partitionBy("viewer").orderBy(F.desc("score"), "candidate"))
     best = scored.withColumn("rank", rank).where(F.col("rank") <= size)
     cards = F.sort_array(F.collect_list(F.struct("rank", "candidate")))["candidate"]
-    return best.groupBy("viewer").agg(cards.alias("cards"))
+    return best.groupBy("viewer").agg(
+        cards.alias("cards"), F.avg("score").cast("float").alias("mean_like")
+    )
 
 
 def _eligible(lake: Lake, table: pa.Table, now: float) -> DataFrame:
@@ -82,4 +127,10 @@ def _eligible(lake: Lake, table: pa.Table, now: float) -> DataFrame:
 
     near = viewers.alias("v").join(F.broadcast(people.alias("c")), F.expr("v.area = c.area"))
     pairs = near.where(F.expr("v.id != c.id") & accepts("v", "c") & accepts("c", "v"))
-    return pairs.select(F.col("v.id").alias("viewer"), F.col("c.id").alias("candidate"))
+    return pairs.select(
+        F.col("v.id").alias("viewer"), F.col("c.id").alias("candidate"), cosine.alias("cosine")
+    )
+
+
+if __name__ == "__main__":
+    typer.run(main)

@@ -34,7 +34,7 @@ class BatchSettings(Group):
     pool_cap: int = Field(default=20_000, ge=1)
     """About the most candidates in one tile's pool; a larger pool is sampled."""
 
-    congestion: float = Field(default=0.7, ge=0, le=10)
+    congestion: float = Field(default=1.0, ge=0, le=10)
     """How far the demand on a candidate counts against them; 0 ranks by match chance alone."""
 
     jitter: float = Field(default=0.03, ge=0, le=1)

@@ -69,10 +69,9 @@ class Market:
 
     def people(self) -> People:
         """Everyone, as the batch would know them this morning."""
-        by_swiper = self.swipes[np.argsort(self.swipes["swiper"], kind="stable")]
-        counts = np.bincount(by_swiper["swiper"], minlength=self.count)
-        seen = bloom.empty(bloom.words_for(counts))
-        bloom.add(seen, Ragged.from_lengths(by_swiper["target"] + 1, counts))
+        swipers, targets = self.swipes["swiper"], self.swipes["target"]
+        seen = bloom.empty(bloom.words_for(np.bincount(swipers, minlength=self.count)))
+        bloom.add_pairs(seen, self.columns["id"], swipers, targets)
         states = behaviour.encode(self.ledger.states.copy())
         return People({**self.columns, "behaviour": states, "seen": seen}, self.day * DAY)
 
@@ -80,15 +79,16 @@ class Market:
         """Each person's count."""
         likes = self.swipes[self.swipes["liked"]]
         given = self._key(likes["swiper"], likes["target"])
-        is_mutual = np.isin(self._key(likes["target"], likes["swiper"]), given)
+        is_mutual = _is_among(self._key(likes["target"], likes["swiper"]), np.sort(given))
         return np.bincount(likes["swiper"][is_mutual], minlength=self.count)
 
     def _answers(self, visitors: Array, random: np.random.Generator) -> Array:
         """The waiting likes that visitors look at: their favourite surely, the nth with 1/n."""
         swipes = self.swipes
-        likes = swipes[swipes["liked"] & (swipes["day"] >= self.day - LIKE_LASTS_DAYS)]
-        answered = self._key(swipes["swiper"], swipes["target"])
-        waits = ~np.isin(self._key(likes["target"], likes["swiper"]), answered)
+        lately = swipes[swipes["day"] >= self.day - LIKE_LASTS_DAYS]
+        likes = lately[lately["liked"]]
+        answered = np.sort(self._key(swipes["swiper"], swipes["target"]))
+        waits = ~_is_among(self._key(likes["target"], likes["swiper"]), answered)
         likes = likes[waits & np.isin(likes["target"], visitors)]
         appeal = self.tastes.like_probability(likes["target"], likes["swiper"])
         likes = likes[np.lexsort((-appeal, likes["target"]))]
@@ -97,6 +97,10 @@ class Market:
 
     def _key(self, swipers: Array, targets: Array) -> Array:
         return swipers * self.count + targets
+
+
+def _is_among(keys: Array, in_order: Array) -> Array:
+    return np.searchsorted(in_order, keys) < np.searchsorted(in_order, keys, "right")
 
 
 def places(owners: Array) -> Array:

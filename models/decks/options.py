@@ -37,7 +37,7 @@ class DeckOptions:
     seed: int  # the day's number, so that decks vary by day and a rerun does not
     deck_size: int = 100
     budget: int = 0  # most candidates to score per viewer; 0 scores everyone
-    congestion: float = 0.7  # how far demand counts against a candidate; 0 ranks by match chance
+    congestion: float = 1.0  # how far demand counts against a candidate; 0 ranks by match chance
     jitter: float = 0.03  # the spread of the noise that keeps decks from all being alike
     reserved_every: int = 10  # one place in this many is for newcomers and the under-shown; 0: none
 

@@ -4,10 +4,12 @@ Masks are joined by AND, so they factor. All of a viewer's features fold into on
 and all of a candidate's into another, once per person; a pair adds only its pair features.
 """
 
+from typing import Any
+
 import numpy as np
+from llvmlite import ir
 from numba import int32, njit, uint64
-from numba.cpython.unsafe.numbers import leading_zeros
-from numba.cpython.unsafe.tuple import tuple_setitem
+from numba.extending import intrinsic
 
 from features.ragged import Array
 from models.scoring.scorer_tables import Lookup, Tables
@@ -29,9 +31,7 @@ def raw_scores(
     """
     lookup = tables.lookups["pair"]
     found = _rows(lookup, values)
-    # A tuple's length is part of its type, so Numba unrolls the loop over the tables.
-    rows = (np.uint64(0),) * len(found)
-    sums = _score(lookup.masks, tables.leaves.ravel(), *viewers, *candidates, found, rows)
+    sums = _score(lookup.masks, tables.leaves.ravel(), *viewers, *candidates, found)
     return sums.astype(np.float32) * np.float32(tables.unit)
 
 
@@ -67,6 +67,16 @@ def _step_past_cuts(rows: Array, cuts: Array, tables: Array, strides: Array, val
                     found[i] += stride if chunk[i] > cut else int32(0)
 
 
+@intrinsic
+def _leading_zeros(_: Any, word: Any) -> tuple[Any, Any]:
+    """The processor's instruction, for a word that is not zero."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.ctlz(arguments[0], ir.Constant(ir.IntType(1), 1))
+
+    return word(word), generate
+
+
 # Indices are unsigned from here on: Numba would check a signed one for wrapping around.
 
 
@@ -91,22 +101,23 @@ def _score(
     candidate_masks: Array,
     candidates: Array,
     found: Array,
-    rows: tuple[np.uint64, ...],
 ) -> Array:
     masks = masks.copy()  # Numba aligns its own arrays for vector loads, and NumPy does not
     trees, bits = uint64(masks.shape[1]), uint64(8 * masks.itemsize)
     standing, sums = np.empty(trees, masks.dtype), np.empty(len(viewers), np.int32)
+    last = len(found) - 1
     for pair in range(uint64(len(sums))):
-        for table in range(len(rows)):
-            rows = tuple_setitem(rows, table, uint64(found[table, pair]))
         viewer, candidate = uint64(viewers[pair]), uint64(candidates[pair])
+        row = uint64(found[0, pair])
         for tree in range(trees):
-            mask = viewer_masks[viewer, tree] & candidate_masks[candidate, tree]
-            for row in rows:
-                mask &= masks[row, tree]
-            standing[tree] = mask
+            both = viewer_masks[viewer, tree] & candidate_masks[candidate, tree]
+            standing[tree] = both & masks[row, tree]
+        for table in range(1, len(found), 2):  # two at a time; the last may come twice
+            row, other = uint64(found[table, pair]), uint64(found[min(table + 1, last), pair])
+            for tree in range(trees):
+                standing[tree] &= masks[row, tree] & masks[other, tree]
         total = int32(0)
         for tree in range(trees):
-            total = int32(total + leaves[tree * bits + leading_zeros(standing[tree])])
+            total = int32(total + leaves[tree * bits + _leading_zeros(standing[tree])])
         sums[pair] = total
     return sums

@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 
 import numpy as np
 
+from features import behaviour
 from features.people import People
 from features.ragged import Array
 from features.vocabulary import DAY, Source
@@ -16,7 +17,7 @@ from models.decks.builder import build_deck
 from models.decks.options import DeckOptions
 from models.scoring.rankers import Ranker
 from serving.core.services import Services
-from serving.decks import arrivals, gate, metrics
+from serving.decks import arrivals, gate, learning, metrics
 from serving.decks.gate import ViewerState
 from serving.decks.mixing import mix_in_arrivals, most_hidden_likers
 from serving.decks.rankers import Rankers
@@ -84,6 +85,8 @@ async def _find(
 async def _rank(services: Services, request: BuildRequest, people: People, in_time: bool) -> Deck:
     state, assigned = request.viewer, services.shared(Rankers).assign(request.viewer.id)
     assigned = assigned if in_time else assigned.simplified()
+    if assigned.model_version:
+        await learning.catch_up(services, state, people)
     viewer, candidates = people[people.id == state.id], people[people.id != state.id]
     options = DeckOptions.of(services.settings, state.now, request.size)
 
@@ -102,5 +105,6 @@ async def _rank(services: Services, request: BuildRequest, people: People, in_ti
         cards=cards["id"],
         sources=np.where(cards["source"] == Source.BATCH, Source.LIVE, cards["source"]),
         cell=state.cell,
+        swipes_then=int(behaviour.state(viewer)["swipes_given"].item()),
         chances=np.column_stack([cards["like"], cards["liked_back"]]),
     )

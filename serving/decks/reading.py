@@ -1,12 +1,13 @@
 """One read of a deck: take it, bring it up to date, gate it, and build if it cannot fill a page."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pydantic import BaseModel
 
 from features.vocabulary import DAY, Source
 from infra.store.decks import Deck
+from models.learning import session
 from serving.core.problems import Unavailable
 from serving.core.services import Services
 from serving.decks import arrivals, metrics
@@ -78,6 +79,8 @@ class Reading:
         if deck and page.viewer.can_use(deck) and page.viewer.visible:
             deck, page = await self._mixed(deck, page)
             outcome = "hit" if self._will_do(deck, page) else "short"
+            if outcome == "hit" and self._has_learned(deck, page):
+                deck, page = await self._ranked_again(deck, page)
         metrics.READS.labels(outcome if page.viewer.visible else "paused").inc()
         for _ in range(MAX_BUILDS):
             if not page.viewer.visible or (deck and self._will_do(deck, page)):
@@ -104,6 +107,24 @@ class Reading:
         shown = [card for card in fresh.cards.tolist() if card not in self.held][: self.limit]
         is_same = shown == [row.user_id for row in page.rows]
         return fresh, page if is_same else await self._gate(fresh)
+
+    def _has_learned(self, deck: Deck, page: Page) -> bool:
+        """Whether a newcomer has swiped enough since the deck was built to change its order."""
+        swipes = deck.swipes_then + deck.swipes_since + page.swiped
+        is_due = bool(deck.model_version) and session.is_due(deck.swipes_then, swipes)
+        return is_due and self._is_assigned(deck)
+
+    async def _ranked_again(self, deck: Deck, page: Page) -> tuple[Deck | None, Page]:
+        """The cards that were served keep their order. The rest compete with a new sample."""
+        served = {*await self.services.shared(DeckCache).served(self.viewer), *self.held}
+        cards = deck.by_card()
+        kept = deck.with_cards({card: cards[card] for card in cards if card in served})
+        request = replace(self._request(kept, page), reconsidered=cards.keys() - served)
+        try:
+            fresh = await self.services.shared(Builds).build(request)
+        except Unavailable:  # too busy; the old order will do
+            return deck, page
+        return fresh, await self._gate(fresh)
 
     def _plan_ahead(self, deck: Deck, page: Page) -> None:
         settings, rankers = self.services.settings, self.services.shared(Rankers)
