@@ -142,5 +142,5 @@ def test_a_boost_raises_a_card_and_demand_or_absence_lowers_it():
 def test_what_each_filter_leaves_is_counted():
     people = open_minded(30, blocked=packed([[2, 3]] + [[]] * 29))
     left = left_after_each_filter(people, by_id(people))
-    assert list(left) == ["pool", "gender", "age", "distance", "interests", "blocked", "seen"]
+    assert list(left) == ["pool", *eligibility.FILTERS, "blocked", "seen"]
     assert (left["interests"], left["blocked"]) == (30 * 29, 30 * 29 - 2)

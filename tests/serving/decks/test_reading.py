@@ -23,6 +23,7 @@ def test_a_newcomer_gets_a_deck_with_no_batch_and_no_model(api, world):
     assert reply["cards"][0]["common_interests"] == ["jazz"]
     assert set(reply["cards"][0]) == {
         "user_id", "name", "age", "distance_km", "bio", "photos", "common_interests",
+        "gender", "interests", "attributes", "active_lately", "super_like",
     }  # fmt: skip
     assert sorted(shown(api, viewer, limit=50)) == sorted(ids(others))
 
