@@ -60,11 +60,15 @@ def _contains(filters: Ragged, place: Array, pattern: Array) -> Array:
     if not len(filters.values):
         return np.zeros(np.broadcast_shapes(lengths.shape, place.shape), bool)
     words = filters.values.take(_word(filters.starts, lengths, place), mode="clip")
-    return (words & pattern == pattern) & (lengths > 0)
+    words &= pattern
+    return (words == pattern) & (lengths > 0)
 
 
 def _word(starts: Array, lengths: Array, place: Array) -> Array:
-    return starts + (place * lengths >> 28)
+    word = place * lengths
+    word >>= 28
+    word += starts
+    return word
 
 
 def _place(ids: Array) -> Array:

@@ -31,9 +31,10 @@ def age(a: People, b: People) -> Array:
 
 
 def distance(a: People, b: People) -> Array:
-    cosine = a.x * b.x
-    cosine += a.y * b.y
-    cosine += a.z * b.z
+    if a.rows.shape[1:] == (1,) and b.rows.ndim == 1:  # every a with every b
+        cosine = _on_sphere(a)[:, 0] @ _on_sphere(b).T
+    else:
+        cosine = a.x * b.x + a.y * b.y + a.z * b.z
     return (cosine >= _least_cosine(a)) & (cosine >= _least_cosine(b))
 
 
@@ -74,6 +75,7 @@ def _axis(name: str) -> Callable[[People], Array]:
     return per_person(lambda people: (getattr(people, name) * EARTH_RADIUS_KM).astype(np.float32))
 
 
+_on_sphere = per_person(lambda people: np.column_stack([people.x, people.y, people.z]))
 _AXES = [_axis(name) for name in "xyz"]
 
 

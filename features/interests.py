@@ -12,11 +12,12 @@ from features.ragged import Array, Ragged
 
 def sketch(interests: Ragged) -> Array:
     """Two words per list of hashed names."""
-    codes, rows = interests.flatten()
-    word, bit = np.divmod(codes % np.uint64(128), np.uint64(64))
-    words = np.zeros((len(interests), 2), np.uint64)
-    np.bitwise_or.at(words, (rows, word), np.uint64(1) << bit)
-    return words
+    words = np.zeros(2 * len(interests), np.uint64)
+    if len(interests.values):
+        codes, rows = interests.flatten()
+        word = (codes >> 6 & 1).astype(np.intp)
+        np.bitwise_or.at(words, 2 * rows + word, np.uint64(1) << (codes & 63))
+    return words.reshape(-1, 2)
 
 
 def folded(sketches: Array) -> Array:

@@ -81,7 +81,7 @@ class People:
             if name not in LISTS:
                 setattr(self, name, np.asarray(values, _COLUMNS.get(name, Column()).dtype))
         for name, dtype in LISTS.items():
-            lists = columns.get(name, Ragged.empty(count, dtype))
+            lists = columns[name] if name in columns else Ragged.empty(count, dtype)
             is_ready = isinstance(lists, Ragged)
             setattr(self, name, lists if is_ready else Ragged.from_bytes(lists, dtype))
         self.now = np.broadcast_to(np.asarray(now, float), count)

@@ -5,7 +5,6 @@ from typing import Any, Self
 
 import numpy as np
 import numpy.typing as npt
-from numpy.lib.stride_tricks import sliding_window_view
 
 Array = npt.NDArray[Any]
 
@@ -32,7 +31,7 @@ class Ragged:
 
     @classmethod
     def empty(cls, count: int, dtype: npt.DTypeLike = np.int64) -> Self:
-        return cls.from_lengths(np.empty(0, dtype), np.zeros(count, np.int64))
+        return cls(np.empty(0, dtype), *np.zeros((2, count), np.int64))
 
     @property
     def lengths(self) -> Array:
@@ -63,13 +62,16 @@ class Ragged:
         """A matrix with a row per list, filled up with zeros or cut to `width`."""
         lengths = self.lengths
         width = int(lengths.max(initial=0)) if width is None else width
-        if not width or not len(self):
+        if not (width and len(self) and len(self.values)):
             return np.zeros((len(self), width), self.values.dtype)
         # Copy each row whole, as bytes, and then clear what came along from behind its end.
         data, size = np.ascontiguousarray(self.values).view(np.uint8), self.values.itemsize
         if (missing := (self.starts.max() + width) * size - len(data)) > 0:
             data = np.append(data, np.zeros(missing, np.uint8))
-        matrix = sliding_window_view(data, width * size)[self.starts * size].view(self.values.dtype)
+        windows = np.ndarray(
+            (len(data) - width * size + 1, width * size), np.uint8, data, 0, (1, 1)
+        )
+        matrix = windows[self.starts * size].view(self.values.dtype)
         if lengths.min() < width:
             matrix[np.arange(width) >= lengths[:, None]] = 0
         return matrix

@@ -14,7 +14,7 @@ class DeckSettings(Group):
     deck_ttl: timedelta = timedelta(days=3)
     """How long a deck lasts in Redis, give or take a tenth. Keep it at several batch runs."""
 
-    scoring_budget: int = Field(default=250, ge=0)
+    scoring_budget: int = Field(default=200, ge=0)
     """Candidates that the model scores for one viewer, picked by a cheap estimate and by lot. It is
     at least one and a half decks; 0 scores everyone."""
 

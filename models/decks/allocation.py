@@ -61,20 +61,23 @@ def known_demand(people: People) -> Array:
 
 
 def order(shortlists: Array, demand: Array | np.float32, options: DeckOptions) -> Array:
-    """Viewer x place: the column of the card there. `demand` has a figure for each card.
+    """Viewer x place: the column of the card there. `demand` has a figure for each card."""
+    return with_places_set_aside(shortlists, best_first(shortlists, demand, options), options)
 
-    Decks run best first, but for the places that are set aside. Empty places come last.
-    """
-    source = shortlists["source"]
-    values = worth(
-        *(shortlists[name] for name in ("like", "liked_back", "weight")), demand, options
-    )
-    values += np.float32(1e-35) * (source > 0)
-    columns = falling(values)
-    if (source >= Source.RESERVED).any():
-        sources = np.take_along_axis(source, columns, axis=1)
-        columns = np.take_along_axis(columns, _set_aside(sources, options), axis=1)
-    return columns[:, : options.deck_size]
+
+def best_first(shortlists: Array, demand: Array | np.float32, options: DeckOptions) -> Array:
+    """Each row's columns by falling worth. Empty places come last."""
+    like, liked_back, weight = (shortlists[name] for name in ("like", "liked_back", "weight"))
+    values = worth(like, liked_back, weight, demand, options)
+    values += np.float32(1e-35) * (shortlists["source"] > 0)
+    return falling(values)
+
+
+def with_places_set_aside(shortlists: Array, columns: Array, options: DeckOptions) -> Array:
+    """Decks from `best_first`, with the reserved cards and those drawn by lot in their places."""
+    rows = np.arange(len(columns))[:, None]
+    sources = shortlists["source"][rows, columns]
+    return columns[rows, _set_aside(sources, options)[:, : options.deck_size]]
 
 
 def falling(values: Array) -> Array:

@@ -15,11 +15,11 @@ import pyarrow as pa
 
 from features.ragged import Array, Ragged
 from features.vocabulary import Source
-from models.decks.allocation import order
+from models.decks.allocation import best_first, order, with_places_set_aside
 from models.decks.options import DeckOptions
 
 ROUNDS = 2
-TURNS = 64  # in a round
+TURNS = 48  # in a round
 MOST_ECHO = 2  # how many times over a part counts its own changes, to stand for the other parts'
 UNIT = 2.0**-30  # sums are whole numbers of this, so the order of adding cannot change them
 
@@ -65,20 +65,22 @@ def _take_turns(shortlists: Array, options: DeckOptions, overall: Demand | None)
         demand = overall.demand.take(np.searchsorted(overall.id, ids), mode="clip")
     echo = (demand / (here + np.float32(1e-12))).clip(1, MOST_ECHO)
 
-    places = np.empty((len(shortlists), min(options.deck_size, shortlists.shape[1])), np.intp)
-    looks = 1 / np.arange(1, places.shape[1] + 1, dtype=np.float32)
+    columns = np.empty(shortlists.shape, np.intp)
+    looks = 1 / np.arange(1, shortlists.shape[1] + 1, dtype=np.float32)
+    looks[options.deck_size :] = 0
+    chances = _match_chances(shortlists)
     changes = np.zeros_like(even)  # what each card's place adds to its even offer
     for turn in list(range(min(TURNS, len(shortlists)))) * ROUNDS:
         rows = slice(turn, None, TURNS)
         cards, listed = shortlists[rows], numbers[rows]
         from_others = np.maximum(demand[listed] - even[rows] - changes[rows], 0)
-        places[rows] = order(cards, from_others, options)
-        attention = np.zeros(cards.shape, np.float32)
-        np.put_along_axis(attention, places[rows], looks, axis=1)
-        change = (_match_chances(cards) * attention - even[rows]) * echo[listed]
+        columns[rows] = best_first(cards, from_others, options)
+        attention = np.empty(cards.shape, np.float32)
+        np.put_along_axis(attention, columns[rows], looks, axis=1)
+        change = (chances[rows] * attention - even[rows]) * echo[listed]
         np.add.at(demand, listed.ravel(), (change - changes[rows]).ravel())
         changes[rows] = change
-    return places
+    return with_places_set_aside(shortlists, columns, options)
 
 
 def _match_chances(cards: Array) -> Array:

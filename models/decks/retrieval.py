@@ -10,7 +10,7 @@ import numpy as np
 from features import behaviour, interests
 from features.activity import is_active, needs_exposure
 from features.geo import EARTH_RADIUS_KM
-from features.hashing import mix, uniform
+from features.hashing import uniform
 from features.people import People, per_person
 from features.ragged import Array
 from features.vocabulary import Source
@@ -35,25 +35,24 @@ def retrieve(
     options: DeckOptions,
 ) -> Array:
     """Each pair's `Source`, or 0 if it is not to be scored. `demand` is per candidate."""
-    counts, active = np.count_nonzero(allowed, axis=1), is_active(candidates)
+    counts, active = _count(allowed), is_active(candidates)
     others = allowed & ~admires
     sources = allowed.view(np.uint8) * np.uint8(Source.BATCH)
 
     def draw(among: Array, count: int, salt: int) -> tuple[Array, Array]:
-        return _by_lot(viewers, candidates, others, among, count, options.seed * 4 + salt)
+        return _by_lot(others, among, count, uniform(viewers.id, 4 * options.seed + salt))
 
-    if options.budget and counts.max() > options.budget:
+    if options.budget and len(choosy := np.flatnonzero(counts > options.budget)):
         drawn = round(BY_LOT * options.budget)
-        for start in range(0, len(viewers), VIEWERS_AT_ONCE):
-            rows = slice(start, start + VIEWERS_AT_ONCE)
+        for start in range(0, len(choosy), VIEWERS_AT_ONCE):
+            rows = choosy[start : start + VIEWERS_AT_ONCE]
             values = estimate(viewers[rows], candidates, demand, options)
             sources[rows] *= _best(values, allowed[rows], options.budget - drawn)
         sources[draw(active, drawn, 0)] = Source.BATCH
-        sources[counts <= options.budget] = allowed[counts <= options.budget] * Source.BATCH
     # The model knows least about exactly these people, so it has no say.
     sources[draw(needs_exposure(candidates), len(options.reserved_places), 1)] = Source.RESERVED
     # Someone whose deck takes all the active people is shown everyone in any case.
-    others[np.count_nonzero(allowed & active, axis=1) <= options.deck_size] = False
+    others[_count(allowed & active) <= options.deck_size] = False
     sources[draw(active, len(options.lot_places), 2)] = Source.LOT
     sources[admires & allowed] = Source.LIKER
     return sources
@@ -63,7 +62,8 @@ def estimate(viewers: People, candidates: People, demand: Array, options: DeckOp
     """Each pair's worth, from what swipes have taught of the two and from how alike they are."""
     against = _apart(viewers, candidates)
     shared = np.bitwise_count(interests.own_bits(viewers)[:, None] & interests.own_bits(candidates))
-    against /= 1 + np.float32(SHARED_INTEREST) * shared
+    against /= shared + np.float32(1 / SHARED_INTEREST)
+    against *= np.float32(1 / SHARED_INTEREST)
     like = _chance(-_as_viewer(viewers) @ _as_candidate(candidates).T, against)
     liked_back = _chance(-_as_candidate(viewers) @ _as_viewer(candidates).T, against)
     values = worth(like, liked_back, priority(candidates), demand, options)
@@ -79,12 +79,13 @@ def _chance(log_odds_against: Array, odds_against: Array) -> Array:
 
 def _apart(viewers: People, candidates: People) -> Array:
     """One plus the squared distance in place and age, as a single product of matrices."""
-    origin = _point(viewers)[0]
-    a, b = ((_point(people) - origin).astype(np.float32) for people in (viewers, candidates))
-    apart = -2 * a @ b.T
-    apart += 1 + np.einsum("ik,ik->i", a, a)[:, None]
-    apart += np.einsum("ik,ik->i", b, b)
-    return np.maximum(apart, 1, out=apart)  # rounding, in a block that spans the globe
+    a, b = _point(viewers), _point(candidates)
+    apart = np.column_stack([-2 * a[:, :4], a[:, 5], a[:, 4] + 1]) @ b.T
+    return np.maximum(apart, 1, out=apart)  # for rounding
+
+
+def _count(pairs: Array) -> Array:
+    return np.array([np.count_nonzero(row) for row in pairs])  # with `axis`, it is far slower
 
 
 def _best(values: Array, allowed: Array, count: int) -> Array:
@@ -94,28 +95,31 @@ def _best(values: Array, allowed: Array, count: int) -> Array:
     return keys >= np.partition(keys, -count, axis=1)[:, -count, None]
 
 
-def _by_lot(
-    viewers: People, candidates: People, allowed: Array, among: Array, count: int, seed: int
-) -> tuple[Array, Array]:
-    """The rows and columns of up to `count` allowed pairs a viewer, the same for the same seed.
+def _by_lot(allowed: Array, among: Array, count: int, starts: Array) -> tuple[Array, Array]:
+    """The rows and columns of up to `count` allowed pairs a viewer.
 
-    The candidates stand shuffled in a circle, and each viewer starts at a place of their own.
+    The candidates stand in a circle by their ids, which are random. Each viewer starts at a share
+    of the way round that is their own for the day, and takes the first whom they may see.
     """
-    columns = np.flatnonzero(among)
-    if not count or not len(columns):
-        return columns[:0], columns[:0]
-    circle = columns[np.argsort(mix(candidates.id[columns], seed))]
-    starts = (uniform(viewers.id, seed) * len(circle)).astype(int)
-    tried = circle.take(starts[:, None] + np.arange(min(TRIES * count, len(circle))), mode="wrap")
-    is_allowed = np.take_along_axis(allowed, tried, axis=1)
+    circle = np.flatnonzero(among)
+    if not count or not len(circle):
+        return circle[:0], circle[:0]
+    steps = np.arange(min(TRIES * count, len(circle)))
+    tried = circle.take((starts * len(circle)).astype(int)[:, None] + steps, mode="wrap")
+    is_allowed = allowed[np.arange(len(allowed))[:, None], tried]
     is_drawn = is_allowed & (is_allowed.cumsum(axis=1) <= count)
     return np.nonzero(is_drawn)[0], tried[is_drawn]
 
 
 @per_person
 def _point(people: People) -> Array:
+    """Place and age, from the middle of these people; then the square of that length, and 1."""
     place = (axis * (EARTH_RADIUS_KM / FAR_KM) for axis in (people.x, people.y, people.z))
-    return np.column_stack([*place, people.age / FAR_YEARS]).astype(np.float32)
+    point = np.stack([*place, people.age / FAR_YEARS])
+    point -= point.mean(axis=1, keepdims=True)
+    return np.array(
+        [*point, np.square(point).sum(axis=0), np.ones(len(people))], np.float32
+    ).T.copy()
 
 
 @per_person

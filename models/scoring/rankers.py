@@ -10,7 +10,7 @@ from features.people import People, per_person
 from features.ragged import Array
 from features.vocabulary import DAY
 from models.scoring.model import Model
-from models.scoring.scorer_tables import UnfitModelError, tabulate
+from models.scoring.scorer_tables import UnfitModelError, score_few, tabulate
 
 Ranker = Callable[[People, People], Array]
 
@@ -31,7 +31,7 @@ def _presence(people: People) -> Array:
 
 @dataclass(frozen=True)
 class BoosterRanker:
-    """LightGBM itself: nothing to compile, and fast enough for one viewer at a time."""
+    """LightGBM itself, which takes any model."""
 
     model: Model
 
@@ -41,6 +41,18 @@ class BoosterRanker:
         rows = catalog.matrix(self.model.features, viewers, candidates)
         raw = self.model.booster.predict(rows, raw_score=True, num_threads=1)
         return self.model.probability(np.asarray(raw, np.float32))
+
+
+class LiveRanker(BoosterRanker):
+    """The mask scorer's tables with nothing to compile, for one viewer at a time."""
+
+    def __init__(self, model: Model) -> None:
+        super().__init__(model)
+        self.tables = tabulate(model.booster.dump_model(), ["pair"] * len(model.features))
+
+    def __call__(self, viewers: People, candidates: People) -> Array:
+        rows = catalog.matrix(self.model.features, viewers, candidates)
+        return self.model.probability(score_few(self.tables, rows))
 
 
 class MaskRanker:
@@ -76,6 +88,13 @@ class MaskRanker:
     def _values(self, kind: catalog.Kind, viewers: People, candidates: People) -> Array:
         names = tuple(self.model.features[column] for column in self.tables.lookups[kind].columns)
         return catalog.matrix(names, viewers, candidates).T
+
+
+def for_one_viewer(model: Model) -> Ranker:
+    try:
+        return LiveRanker(model)
+    except UnfitModelError:
+        return BoosterRanker(model)
 
 
 def fastest(model: Model | None) -> Ranker:

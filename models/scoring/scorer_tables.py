@@ -52,6 +52,8 @@ class _Split(NamedTuple):
 
 def tabulate(dump: dict[str, Any], kinds: Sequence[Kind]) -> Tables:
     """From `Booster.dump_model()`, for features that are float32 and of these kinds."""
+    if len(kinds) != dump["max_feature_idx"] + 1:
+        raise ValueError("the model names another number of features than its trees use")
     trees = dump["tree_info"]
     most_leaves = max(tree["num_leaves"] for tree in trees)
     if most_leaves > 64 or dump["num_tree_per_iteration"] > 1 or dump["average_output"]:
@@ -73,6 +75,28 @@ def tabulate(dump: dict[str, Any], kinds: Sequence[Kind]) -> Tables:
     }
     unit = float(np.abs(leaves).max(axis=1).sum() + 1) / 2**30  # so that no sum can overflow
     return Tables(lookups, np.rint(leaves / unit).astype(np.int32), unit)
+
+
+def score_few(tables: Tables, rows: Array) -> Array:
+    """The sum of the trees for a few hundred rows, in NumPy alone, for a process without Numba.
+
+    The tables are those of a model whose features were all given as pair features.
+    """
+    lookup = tables.lookups["pair"]
+    found = lookup.first_rows[:, None].repeat(len(rows), axis=1)
+    for values, cuts, table, stride in zip(rows.T[lookup.columns], *lookup[1:4], strict=True):
+        found[table] += stride * (cuts.searchsorted(values) + 1) * (values == values)
+    standing = lookup.masks.take(found[0], axis=0)
+    for table in found[1:]:
+        standing &= lookup.masks.take(table, axis=0)
+    # Set every bit below the highest, and count them: that tells the first leaf that stands.
+    trees, bits = tables.leaves.shape
+    for shift in (1, 2, 4, 8, 16, 32)[: bits.bit_length() - 1]:
+        standing |= standing >> shift
+    leaves = np.arange(1, trees + 1) * bits - np.bitwise_count(standing)
+    return tables.leaves.take(leaves).sum(axis=1, dtype=np.int32).astype(np.float32) * np.float32(
+        tables.unit
+    )
 
 
 def _lookup(splits: dict[int, list[_Split]], all_standing: Array) -> Lookup:

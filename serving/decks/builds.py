@@ -11,7 +11,7 @@ from serving.decks.cache import DeckCache
 from serving.decks.compose import BuildRequest, compose
 from serving.decks.rankers import Rankers
 
-SLOTS = 1  # builds at once; a second adds a tenth more decks, and doubles the wait of swipes
+SLOTS = 3  # builds at once: enough to keep Postgres and this process both at work
 MAX_WAIT_SECONDS = 5  # for a slot; then the read is refused
 MAX_REFILLS = 200  # waiting; a read that finds no room asks again next time
 

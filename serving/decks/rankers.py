@@ -12,7 +12,7 @@ from features.vocabulary import SIMPLE_ORDER
 from infra.store.postgres import connect
 from models import registry
 from models.scoring.model import Model
-from models.scoring.rankers import BoosterRanker, Ranker, simple_order
+from models.scoring.rankers import Ranker, for_one_viewer, simple_order
 from serving.core.services import Services
 
 log = logging.getLogger(__name__)
@@ -81,9 +81,7 @@ class Rankers:
         for arm in in_service.arms:
             if arm.artifact is not None:
                 try:
-                    model = Model.decode(arm.artifact)
-                    model.booster.num_trees()  # parse it here, and not in someone's request
-                    working[arm.version] = BoosterRanker(model)
+                    working[arm.version] = for_one_viewer(Model.decode(arm.artifact))
                 except Exception:
                     self.set_aside(arm.version)
         return in_service, working

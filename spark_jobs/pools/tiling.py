@@ -98,8 +98,16 @@ class Tiling:
         rows, km = rows[within], np.maximum(km[within] - SLACK_KM, 0)
         reaching = census.reaching[np.ceil(km).astype(int)]
         active, dormant = census.people[rows] * reaching, census.dormant[rows] * reaching
-        strides = self._strides(rows, km, active, self.cap, census.mean_weight)
+        # The tile's viewers are in its pool in any case, and a thin sample has few of them.
+        viewers = census.viewers[home] @ self._shares(home, tile)
+        room = max(self.cap - viewers * (1 - self.cap / max(active.sum(), self.cap)), self.cap / 2)
+        strides = self._strides(rows, km, active, room, census.mean_weight)
         return rows, km, strides, self._strides(rows, km, dormant, self.cap - active.sum(), 1)
+
+    def _shares(self, rows: Array, tile: int) -> Array:
+        """How much of each of these cells' work is the tile's."""
+        start, end = self.bounds[rows], self.bounds[rows + 1]
+        return (np.minimum(end, tile + 1) - np.maximum(start, tile)) / (end - start)
 
     def _strides(self, rows: Array, km: Array, offered: Array, room: float, weight: float) -> Array:
         """Thin those on offer to fit the room: far cells most, and sparse country least."""

@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from models.scoring import scorer
-from models.scoring.rankers import BoosterRanker, MaskRanker, fastest
-from models.scoring.scorer_tables import ZERO, tabulate
+from models.scoring.rankers import BoosterRanker, LiveRanker, MaskRanker, fastest
+from models.scoring.scorer_tables import ZERO, score_few, tabulate
 from tests.support.crowd import crowd, random_model
 
 FEATURES = 7
@@ -62,14 +62,17 @@ def test_the_scorer_equals_lightgbm(seed, leaves, missing):
 
     expected = booster.predict(values.T, raw_score=True, num_threads=1)
     np.testing.assert_allclose(scores, expected, rtol=0, atol=1e-5)
+    few = score_few(tabulate(booster.dump_model(), ["pair"] * FEATURES), values.T)
+    np.testing.assert_allclose(few, expected, rtol=0, atol=1e-5)
 
 
-def test_both_rankers_give_a_pair_the_same_probability():
+def test_all_rankers_give_a_pair_the_same_probability():
     model, people = random_model(), crowd(300, seed=1)
     viewers, candidates = (people[s] for s in np.random.default_rng(0).integers(0, 300, (2, 2000)))
     expected = BoosterRanker(model)(viewers, candidates)
     assert expected.std() > 0.05
-    assert MaskRanker(model)(viewers, candidates) == pytest.approx(expected, abs=1e-5)
+    for ranker in (MaskRanker, LiveRanker):
+        assert ranker(model)(viewers, candidates) == pytest.approx(expected, abs=1e-5)
 
 
 def test_a_model_with_too_many_leaves_is_scored_by_lightgbm():
