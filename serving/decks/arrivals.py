@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from features.activity import DORMANT_SECONDS, NEWCOMER_SECONDS
 from features.vocabulary import Decision
+from infra.store import arrays
 from infra.store.decks import Deck
-from serving.core import arrays
 from serving.core.services import Services
 from serving.decks.gate import OVERLAP_SECONDS, Checked, ViewerState
 from serving.decks.sql import SQL, for_viewer
@@ -36,8 +36,12 @@ async def by_swipe(services: Services, viewer: int, since: datetime) -> list[Arr
     if len(likes) == MAX_LIKES or since.timestamp() > 0:  # or else it has them all
         likes += await store.waiting_likes(viewer, MAX_SUPERS, supers_only=True)
     undone = await store.undone_since(viewer, since, MAX_UNDONE)
-    kinds = {Decision.LIKE: "like", Decision.SUPER: "super", Decision.UNDONE: "undone"}
-    swipes = dict.fromkeys(swipe[:3] for swipe in (*likes, *undone))
+    kinds: dict[int, str] = {
+        Decision.LIKE: "like",
+        Decision.SUPER: "super",
+        Decision.UNDONE: "undone",
+    }
+    swipes = dict.fromkeys([*(like[:3] for like in likes), *undone])
     return [Arrival(person, at.timestamp(), kinds[decision]) for person, decision, at in swipes]
 
 

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 
 import numpy as np
 
-from features import behaviour
+from features import behaviour, impressions
 from features.people import People
 from features.ragged import Array
 from features.vocabulary import DAY, Source
@@ -87,6 +87,7 @@ async def _rank(services: Services, request: BuildRequest, people: People, in_ti
     assigned = assigned if in_time else assigned.simplified()
     if assigned.model_version:
         await learning.catch_up(services, state, people)
+    impressions.give(people, services.shared(Rankers).impressions)
     viewer, candidates = people[people.id == state.id], people[people.id != state.id]
     options = DeckOptions.of(services.settings, state.now, request.size)
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from features import catalog, eligibility
+from features import catalog, eligibility, impressions
 from features.people import People
 from features.vocabulary import DAY, Gender, Source
 from infra.errors import MatchdeckError
@@ -70,6 +70,7 @@ async def _score(services: Services, viewer: int, other: int, admires: bool) -> 
     await rankers.load()
     assignment = rankers.assign(viewer)
     people = await search.describe(services, viewer, time.time(), [], [other])
+    impressions.give(people, rankers.impressions)
     person, candidate = people[people.id == viewer], people[people.id == other]
     demand = float(candidate.demand[0])
     return {

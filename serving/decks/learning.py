@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from features import behaviour
+from features import behaviour, impressions
 from features.people import People
 from features.vocabulary import Decision
 from models.learning import session
 from serving.core.services import Services
 from serving.decks.gate import ViewerState
+from serving.decks.rankers import Rankers
 from serving.decks.search import describe
 
 
@@ -19,6 +20,7 @@ async def catch_up(services: Services, viewer: ViewerState, people: People) -> N
     if not latest or not session.has_news(behaviour.decode(people.behaviour[[row]]), times):
         return
     known = await describe(services, viewer.id, viewer.now, [], [each.target for each in latest])
+    impressions.give(known, services.shared(Rankers).impressions)
     rows = {person: place for place, person in enumerate(known.id.tolist())}
     usable = [n for n, swipe in enumerate(latest) if swipe.target in rows]
     if not usable or viewer.id not in rows:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from features.impressions import Impressions
 from features.vocabulary import SIMPLE_ORDER
 from infra.store.postgres import connect
 from models import registry
@@ -39,6 +40,10 @@ class Rankers:
         self._working: dict[int, Ranker] = {}
         self._resting_until: dict[int, float] = {}
         self.loaded = asyncio.Event()
+
+    @property
+    def impressions(self) -> Impressions | None:
+        return self._in_service.impressions
 
     def assign(self, viewer: int) -> Assignment:
         """A model that is broken stands aside for the simple order."""

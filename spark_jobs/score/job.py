@@ -15,7 +15,7 @@ from pyspark import Accumulator, AccumulatorParam, Broadcast
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from features import behaviour, hashing
+from features import behaviour, hashing, impressions
 from features.people import PROFILE_COLUMNS
 from features.ragged import Ragged
 from infra.errors import MatchdeckError
@@ -146,6 +146,7 @@ def _freeze_libraries() -> None:
 def score_tile(tile: pa.Table, scoring: Scoring, left_after: Counter[str]) -> Iterator[pa.Table]:
     """The shortlists of each arm's viewers."""
     people = to_people(tile, scoring.now)
+    impressions.give(people, scoring.in_service.impressions)
     if scoring.boosts:
         people.boost[:] = [scoring.boosts.get(person, 1) for person in people.id.tolist()]
     viewers, pool = (people[np.flatnonzero(tile[role])] for role in ("is_viewer", "is_candidate"))
