@@ -80,13 +80,14 @@ class Deck:
     def decode(cls, value: bytes) -> "Deck":
         version, as_of, model_version, arm, mixed_at, flags = _HEADER.unpack_from(value)
         has_details = bool(flags & _HAS_DETAILS)
-        details = _DETAILS.unpack_from(value, _HEADER.size) if has_details else (0, MANY_SWIPES, 0)
+        unknown = 0, MANY_SWIPES, 0
+        cell, then, since = _DETAILS.unpack_from(value, _HEADER.size) if has_details else unknown
         start = _HEADER.size + has_details * _DETAILS.size
         count = (len(value) - start) // (13 if has_details else 9)
         cards = np.frombuffer(value, "<i8", count, start)
         sources = np.frombuffer(value, "u1", count, start + 8 * count)
         chances = np.frombuffer(value[start + 9 * count :], "<f2").reshape(-1, 2)
-        state = mixed_at, bool(flags & _COMPLETE), *details
+        state = mixed_at, bool(flags & _COMPLETE), cell, then, since
         return cls(version, as_of, model_version, arm, cards, sources, *state, chances)
 
 

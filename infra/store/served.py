@@ -23,15 +23,14 @@ class Served(NamedTuple):
     like_back_chance: float | None = None
 
     def encode(self) -> bytes:
-        chances = (nan if chance is None else chance for chance in self[4:])
-        return _LAYOUT.pack(*self[:4], *chances)
+        return _LAYOUT.pack(*(nan if each is None else each for each in self))
 
     @classmethod
     def decode(cls, value: bytes) -> "Served":
         if len(value) == _FIRST_LAYOUT.size:
             return cls(*_FIRST_LAYOUT.unpack(value))
-        *card, like, like_back = _LAYOUT.unpack_from(value)
-        return cls(*card, None if isnan(like) else like, None if isnan(like_back) else like_back)
+        *card, like, back = _LAYOUT.unpack_from(value)
+        return cls._make([*card, None if isnan(like) else like, None if isnan(back) else back])
 
 
 def encode_many(

@@ -60,12 +60,12 @@ def known_demand(people: People) -> Array:
     return demand
 
 
-def order(shortlists: Array, demand: Array | np.float32, options: DeckOptions) -> Array:
+def order(shortlists: Array, demand: Array, options: DeckOptions) -> Array:
     """Viewer x place: the column of the card there. `demand` has a figure for each card."""
     return with_places_set_aside(shortlists, best_first(shortlists, demand, options), options)
 
 
-def best_first(shortlists: Array, demand: Array | np.float32, options: DeckOptions) -> Array:
+def best_first(shortlists: Array, demand: Array, options: DeckOptions) -> Array:
     """Each row's columns by falling worth. Empty places come last."""
     like, liked_back, weight = (shortlists[name] for name in ("like", "liked_back", "weight"))
     values = worth(like, liked_back, weight, demand, options)

@@ -50,7 +50,7 @@ def allocate(shortlists: Array, options: DeckOptions, overall: Demand | None = N
     if options.congestion and len(shortlists):
         places = _take_turns(shortlists, options, overall)
     else:
-        places = order(shortlists, np.float32(0), options)
+        places = order(shortlists, np.zeros(1, np.float32), options)
     decks = np.take_along_axis(shortlists, places, axis=1)
     is_card = decks["source"] > 0
     return Ragged.from_lengths(decks[is_card], is_card.sum(axis=1))

@@ -15,7 +15,7 @@ from serving.decks.search import describe
 async def catch_up(services: Services, viewer: ViewerState, people: People) -> None:
     """Replace the viewer's behaviour among `people`, before anything has read it."""
     latest = await services.swipes.latest(viewer.id, session.LATEST)
-    (row,) = np.flatnonzero(people.id == viewer.id)
+    row = people.id.tolist().index(viewer.id)
     times = np.array([swipe.swiped_at.timestamp() for swipe in latest])
     if not latest or not session.has_news(behaviour.decode(people.behaviour[[row]]), times):
         return
