@@ -37,6 +37,18 @@ BLOCKS = Table(
     "blocks", "blocker bigint, blocked bigint, active boolean", people=("blocker", "blocked")
 )
 
+# One row per match, open or closed, with no text. Unique: match_id; (low, high), the two people.
+# `area` is the H3 area in which one of them was at the time. Only delivered messages count, and
+# the first reply is the first message from whoever wrote second.
+MATCHES = Table(
+    "matches",
+    """
+    match_id bigint, low bigint, high bigint, matched_at timestamp, area bigint,
+    first_message_at timestamp, first_reply_at timestamp, messages int, closed_at timestamp
+    """,
+    people=("low", "high"),
+)
+
 # One row per person who has swiped or been liked. Unique: id. `seen` is a features.bloom
 # filter of `swipes` people; `admirers` are those whose like awaits an answer, newest last.
 SEEN = Table(
@@ -90,5 +102,5 @@ DECKS = Table(
 # What `maintain` erases people from. The largest come first, so that its last steps are short.
 ALL = (
     *(BEHAVIOUR_DAYS, SWIPES, DECKS, PROFILE_HISTORY, PROFILES, SEEN, BEHAVIOUR),
-    *(BLOCKS, POOLS, SHORTLISTS, DEMAND),
+    *(MATCHES, BLOCKS, POOLS, SHORTLISTS, DEMAND),
 )

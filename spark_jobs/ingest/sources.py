@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 from features.people import PROFILE_COLUMNS
 from spark_jobs.core.lake import Table
-from spark_jobs.tables import BLOCKS, PROFILE_HISTORY, PROFILES
+from spark_jobs.tables import BLOCKS, MATCHES, PROFILE_HISTORY, PROFILES
 
 ATTRIBUTES = "(p.attributes - ARRAY(SELECT name FROM attributes WHERE type = 'text'))::text"
 
@@ -28,9 +28,21 @@ class Source:
         return (self.table, self.history) if self.history else (self.table,)
 
 
+_DELIVERED = "FROM messages WHERE match_id = p.match_id AND status = 'delivered'"
+
 # Profiles come last, so that the lake knows everyone whom its other rows mention.
 SOURCES = (
     Source("blocks", BLOCKS, key=("blocker", "blocked")),
+    Source(
+        "pairs",
+        MATCHES,
+        key=("low", "high"),
+        computed={
+            "first_message_at": f"(SELECT min(sent_at) {_DELIVERED})",
+            "messages": f"(SELECT count(*) {_DELIVERED})",
+        },
+        where="p.matched_at IS NOT NULL",
+    ),
     Source(
         "profiles",
         PROFILES,

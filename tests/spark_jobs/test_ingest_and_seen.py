@@ -28,7 +28,7 @@ def test_ingest_copies_each_change_once_and_refills_a_lost_lake(settings, db, wo
     slow = stage.hold_swipe(bob, cat, Decision.PASS)
     counts = run_jobs(settings, ["ingest"])
     slow.commit()
-    assert counts["ingest"] == {"swipes": 1, "blocks": 1, "profiles": 3}
+    assert counts["ingest"] == {"swipes": 1, "blocks": 1, "matches": 0, "profiles": 3}
 
     undo(db, ann, bob)
     db.execute("SELECT unblock(%s, %s)", [cat.id, ann.id])
@@ -42,10 +42,20 @@ def test_ingest_copies_each_change_once_and_refills_a_lost_lake(settings, db, wo
     assert rows(lake, BLOCKS, "blocker", "active") == [(cat.id, False)]
     assert dict(rows(lake, PROFILES, "id", "visible")) == {ann.id: 1, bob.id: 0, cat.id: 1}
     assert lake.read(PROFILE_HISTORY).count() == 4
-    assert run_jobs(settings, ["ingest"])["ingest"] == {"swipes": 0, "blocks": 0, "profiles": 0}
+    assert run_jobs(settings, ["ingest"])["ingest"] == {
+        "swipes": 0,
+        "blocks": 0,
+        "matches": 0,
+        "profiles": 0,
+    }
 
     shutil.rmtree(lake.path(BLOCKS))
-    assert run_jobs(settings, ["ingest"])["ingest"] == {"swipes": 0, "blocks": 1, "profiles": 0}
+    assert run_jobs(settings, ["ingest"])["ingest"] == {
+        "swipes": 0,
+        "blocks": 1,
+        "matches": 0,
+        "profiles": 0,
+    }
 
 
 def test_the_lake_learns_that_a_block_has_followed_a_new_account(settings, db, world, lake):
