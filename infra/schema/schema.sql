@@ -174,6 +174,7 @@ CREATE TABLE pairs (
     match_id bigint NOT NULL UNIQUE DEFAULT random_id(),
     matched_at timestamptz,
     closed_at timestamptz,
+    names_at_close text[],  -- low's and high's, for a later block to list
     distance_km smallint,  -- what their cards say to each other, fixed when they match
     last_seq integer NOT NULL DEFAULT 0,  -- of its messages
     first_reply_at timestamptz,  -- when both had written
@@ -375,6 +376,20 @@ CREATE TABLE kept_messages (
     PRIMARY KEY (sender, reader_hash)
 );
 
+-- One row per recent super like: its sender's card as it was then, read only into a report.
+CREATE TABLE sent_cards (
+    recipient bigint NOT NULL,
+    sender_hash bytea NOT NULL,
+    sent_at timestamptz NOT NULL DEFAULT clock_timestamp(),
+    shown jsonb NOT NULL,
+    photo_ids text[] NOT NULL
+);
+
+CREATE INDEX sent_cards_by_recipient ON sent_cards (recipient);
+CREATE INDEX sent_cards_by_sender ON sent_cards (sender_hash, recipient, sent_at);
+CREATE INDEX sent_cards_by_age ON sent_cards (sent_at);
+CREATE INDEX sent_cards_photos ON sent_cards USING gin (photo_ids);
+
 -- One row per recent change of gender.
 CREATE TABLE gender_changes (
     subject_hash bytea NOT NULL,
@@ -457,6 +472,7 @@ CREATE TABLE messages (
 CREATE INDEX messages_copies ON messages (sender, fingerprint, sent_at)
 WHERE fingerprint IS NOT NULL;
 CREATE INDEX messages_held ON messages (sent_at, match_id, seq) WHERE status = 'held';
+CREATE INDEX messages_undelivered ON messages (match_id, sender, seq) WHERE status <> 'delivered';
 
 -- One row per person and match: their side of it. Unique: (person, match_id).
 CREATE TABLE inbox (

@@ -12,7 +12,7 @@ class SafetySettings(Group):
 
     deleted_retention: timedelta = Field(default=timedelta(days=14), ge=timedelta(0))
     """How long a deleted account can still be reported, with what it showed and wrote to its
-    matches as evidence."""
+    matches as evidence. The card that went with a super like is kept as long."""
 
     profile_policy: ImportString[Callable[..., Any]] | None = None
     """Your own check of each new photo and profile text, as `module:function`."""

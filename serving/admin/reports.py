@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Query
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from infra.store.postgres import load_queries
 from serving.admin.accounts import Shown
@@ -34,9 +34,10 @@ class QuotedMessage(BaseModel):
 
 
 class Evidence(Shown):
-    """The reported person, and the end of the conversation, as they were at the report."""
+    """The reported person, and the conversation, as they were at the report."""
 
     messages: list[QuotedMessage]
+    sent_cards: list[Shown] = Field(description="As they were at each super like to the reporter.")
 
 
 class Report(BaseModel):
@@ -94,6 +95,11 @@ async def resolve_report(report_id: Id, verdict: Verdict, admin: Admin, app: App
 
 
 def report(services: Services, row: Mapping[str, Any]) -> Report:
-    photos = services.shared(Links).photos(row["photo_ids"])
+    def with_photos(shown: Mapping[str, Any]) -> dict[str, Any]:
+        return {**shown, "photos": services.shared(Links).photos(shown["photo_ids"])}
+
+    # The evidence of a report from 0.1.0 has neither of these.
+    evidence = {"photo_ids": row["photo_ids"], "sent_cards": []} | row["evidence"]
+    evidence["sent_cards"] = list(map(with_photos, evidence["sent_cards"]))
     ids = {"report_id": row["id"], "reporter_id": row["reporter"], "reported_id": row["reported"]}
-    return Report.model_validate({**row, **ids, "evidence": row["evidence"] | {"photos": photos}})
+    return Report.model_validate({**row, **ids, "evidence": with_photos(evidence)})

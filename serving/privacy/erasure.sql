@@ -34,6 +34,9 @@ SELECT erase_conversations(person) FROM unnest(%(people)s::bigint[]) person;
 -- name: sweep_outbox
 DELETE FROM outbox WHERE recipient = ANY(%(people)s);
 
+-- name: sweep_cards_received
+DELETE FROM sent_cards WHERE recipient = ANY(%(people)s);
+
 -- name: sweep_pairs
 DELETE FROM pairs WHERE low = ANY(%(people)s) OR high = ANY(%(people)s);
 

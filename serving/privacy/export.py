@@ -32,6 +32,7 @@ class OwnAccount(BaseModel):
     suspended_at: datetime | None
     gender_changed_at: list[datetime]
     removed_texts: list[str]
+    sent_cards: list[dict[str, Any]]  # the profile as it was at recent super likes
     vector: str | None  # from `import vectors`: little-endian float32s, in base64
 
 

@@ -31,7 +31,9 @@ SELECT row_to_json(everything)::text AS json FROM (SELECT
             ARRAY(SELECT changed_at FROM gender_changes WHERE subject_hash = hash)
                 AS gender_changed_at,
             ARRAY(SELECT value FROM held_content WHERE person = p.id AND NOT waiting)
-                AS removed_texts
+                AS removed_texts,
+            ARRAY(SELECT DISTINCT shown FROM sent_cards
+                  WHERE sender_hash = hash AND sent_at >= p.created_at) AS sent_cards
         FROM profiles p, subject_hash(p.subject) hash WHERE p.id = %(person)s) t) AS account,
     ARRAY(SELECT t FROM (
         SELECT plan, until FROM subscriptions WHERE person = %(person)s) t) AS plans,

@@ -15,6 +15,9 @@ WITH renamed AS (
         SELECT id FROM deleted_accounts WHERE deleted_at < now() - %(deleted_retention)s))
 DELETE FROM deleted_accounts WHERE deleted_at < now() - %(deleted_retention)s;
 
+-- name: prune_sent_cards
+DELETE FROM sent_cards WHERE sent_at < now() - %(deleted_retention)s;
+
 -- name: prune_sanctions
 DELETE FROM sanctions WHERE kind = 'underage' AND until < now();
 

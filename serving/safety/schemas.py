@@ -13,8 +13,8 @@ class Block(BaseModel):
 
     user_id: Id
     name: str = Field(
-        description="As it was at the block. Empty if you could not see it then, and once that"
-        " account is deleted."
+        description="As it was at the block, or when your match ended. Empty if you could not see"
+        " it then, and once that account is deleted."
     )
     blocked_at: datetime
 

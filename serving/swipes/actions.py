@@ -17,7 +17,7 @@ async def perform(services: Services, caller: Identity, actions: Sequence[Action
     """Returns the outcome of each action. All are committed by then."""
     outcomes = []
     for is_undo, run in groupby(actions, lambda action: action.decision == "undo"):
-        outcomes += await (_undo if is_undo else _swipe)(services, caller, list(run))
+        outcomes += await (undo if is_undo else _swipe)(services, caller, list(run))
     return outcomes
 
 
@@ -34,14 +34,16 @@ async def _swipe(services: Services, caller: Identity, actions: list[Action]) ->
         person = None
 
 
-async def _undo(services: Services, caller: Identity, actions: list[Action]) -> list[Swipe]:
+async def undo(
+    services: Services, caller: Identity, actions: list[Action], *, is_queued: bool = True
+) -> list[Swipe]:
     person = await services.shared(Authenticator).person(caller)
     plan = await plan_of(services, person)
     await rate_limit(services, plan).spend(services, person, len(actions))
-    undos = [Swipe(person, action.target_id, UNDO, action.client_time) for action in actions]
-    for undo in undos:
+    undos = [Swipe(person, a.target_id, UNDO, a.client_time, is_queued=is_queued) for a in actions]
+    for each in undos:
         if plan.undo:
-            await recording.undo(services, undo)
+            await recording.undo(services, each)
         else:
-            undo.refusal = "plan_required"
+            each.refusal = "plan_required"
     return undos

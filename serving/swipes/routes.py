@@ -8,7 +8,7 @@ from serving.core.fields import Id
 from serving.core.paging import Cursor, Limit
 from serving.core.services import App
 from serving.swipes import likes, replies
-from serving.swipes.actions import perform
+from serving.swipes.actions import perform, undo
 from serving.swipes.schemas import Action, BatchIn, BatchOut, ClientTime, Likes, Outcome, SwipeIn
 
 router = APIRouter(tags=["swipes"])
@@ -35,8 +35,8 @@ async def undo_swipe(
     target_id: Id, caller: Caller, app: App, client_time: ClientTime = None
 ) -> Response:
     """Undo a swipe, so that its card can come back. One that made a match gives 409."""
-    undo = Action(target_id=target_id, decision="undo", client_time=client_time)
-    return replies.single(*await perform(app, caller, [undo]))
+    action = Action(target_id=target_id, decision="undo", client_time=client_time)
+    return replies.single(*await undo(app, caller, [action], is_queued=False))
 
 
 @router.get("/likes")

@@ -11,7 +11,7 @@ CREATE FUNCTION is_blocked(a bigint, b bigint) RETURNS boolean LANGUAGE sql STAB
 RETURN EXISTS (SELECT FROM separated WHERE (person, other) = (a, b));
 
 -- Block whoever is behind an id, old or present. Every id gets an entry in the actor's list, so
--- the list tells nothing of who is hidden or why. It has a name only if the actor could see it.
+-- the list tells nothing of who is hidden or why. It has no name that the actor never saw.
 CREATE FUNCTION block(actor bigint, other bigint) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     mine bytea := subject_hash_of(actor);
@@ -25,8 +25,10 @@ BEGIN
     END IF;
     account := account_of(theirs);
     IF account = other THEN
-        SELECT name INTO known_as FROM profiles, lock_pair(actor, other) pair
-        WHERE id = other AND (pair.state <> 'none' OR (visible AND NOT is_blocked(actor, other)));
+        SELECT CASE
+            WHEN pair.state = 'closed' THEN pair.names_at_close[1 + (other = pair.high)::int]
+            WHEN pair.state = 'active' OR (visible AND NOT is_blocked(actor, other)) THEN name END
+        INTO known_as FROM profiles, lock_pair(actor, other) pair WHERE id = other;
     END IF;
     INSERT INTO subject_blocks AS b (blocker_hash, blocked_hash, named, name)
     VALUES (mine, theirs, other, coalesce(known_as, ''))

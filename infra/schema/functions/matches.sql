@@ -78,7 +78,9 @@ CREATE FUNCTION close_match(a bigint, b bigint) RETURNS void LANGUAGE plpgsql AS
 DECLARE
     closed bigint;
 BEGIN
-    UPDATE pairs SET state = 'closed', closed_at = now()
+    UPDATE pairs SET state = 'closed', closed_at = now(), names_at_close = ARRAY(
+        SELECT CASE WHEN status <> 'deleted' THEN name END FROM profiles
+        WHERE id IN (a, b) ORDER BY id)
     WHERE (low, high) = (least(a, b), greatest(a, b)) AND state = 'active'
     RETURNING match_id INTO closed;
     IF FOUND THEN

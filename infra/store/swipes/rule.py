@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from features.vocabulary import DAY, Decision
 
-AHEAD_MS = 60_000  # a phone's clock that is further ahead than this is wrong
+MOMENT_MS = 60_000  # a clock that is further out than this is wrong
 LATE_MS = 30 * DAY * 1000  # nothing is on its way for this long: it has another clock
 
 NO_ORIGIN = (None,) * 6
@@ -27,6 +27,7 @@ class Action:
     origin: tuple[Any, ...] = NO_ORIGIN  # infra.store.served.Served
     distance_km: int | None = None  # between the two at this moment
     imported: bool = False
+    is_queued: bool = True  # false for an undo that is sent the moment that it is made
 
 
 class Standing(NamedTuple):
@@ -80,10 +81,11 @@ def _is_newer(action: Action, standing: Standing, at: datetime) -> bool:
     if time == standing.replaced_time and time != standing.client_time:
         return False  # a retry of what was replaced, whatever the clocks say
     lead = standing.client_time - time
-    if standing.client_time > now + AHEAD_MS and abs(time - now) < lead:
+    if standing.client_time > now + MOMENT_MS and abs(time - now) < lead:
         return True  # the clock was ahead, and has been put right
     wins_ties = action.decision == Decision.UNDONE
-    return lead < 0 or lead > LATE_MS or (lead == 0 and wins_ties)
+    is_clock_behind = lead > (LATE_MS if action.is_queued else MOMENT_MS)
+    return lead < 0 or is_clock_behind or (lead == 0 and wins_ties)
 
 
 def _just_after(standing: Standing) -> int:

@@ -15,6 +15,7 @@ export function evidence({ details, evidence }) {
     details && [make("h3", "The reporter says"), passage(details)],
     make("h3", "The profile at the time"),
     evidence.age ? profile(evidence) : make("p.quiet", "The account had been deleted."),
+    evidence.sent_cards.flatMap((card) => [make("h3", "As sent with a super like"), profile(card)]),
     evidence.messages.length > 0 && [
       make("h3", "Their conversation"),
       make("ol.messages", evidence.messages.map(quoted)),

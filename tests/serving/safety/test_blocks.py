@@ -65,9 +65,11 @@ def test_the_list_does_not_tell_an_unmatch_from_a_block_or_follow_a_name(api, wo
     match = world.match(ada, bob)
     path = f"/matches/{match}/unmatch" if ending == "unmatch" else f"/users/{bob.id}/block"
     api.post(path, headers=ada.headers).raise_for_status()
-    block(api, bob, ada)
-    world.db.execute("UPDATE profiles SET name = 'Eve'")
-    assert block_list(api, bob) == [(ada.id, "Ada")]
+    for name in ("Eve", "Ivy"):
+        world.db.execute("UPDATE profiles SET name = %s WHERE id = %s", [name, ada.id])
+        block(api, bob, ada)
+        assert block_list(api, bob) == [(ada.id, "Ada")]
+        unblock(api, bob, ada)
 
 
 def test_a_former_match_cannot_escape_a_report_by_blocking_or_pausing(api, world):

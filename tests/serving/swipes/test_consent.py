@@ -47,6 +47,15 @@ def test_a_clock_three_years_ahead_does_not_outlast_the_moment(bare_api, world, 
     assert stored(db, ann, bob) == (Decision.LIKE, 3)
 
 
+def test_a_clock_that_is_behind_neither_stops_an_undo_nor_outlasts_one(bare_api, world):
+    ann, bob, now = world.person(), world.person(), int(time() * 1000)
+    hour, years = 3_600_000, 3 * 365 * 86_400_000
+    swipe(bare_api, ann, bob, "like", now)
+    assert undo(bare_api, ann, bob, now - hour).json()["decision"] == "undone"
+    assert swipe(bare_api, ann, bob, "like", now).json()["decision"] == "undone"  # a retry
+    assert swipe(bare_api, ann, bob, "pass", now - years).json()["decision"] == "pass"
+
+
 def test_a_former_match_cannot_tell_how_it_ended(bare_api, world, db):
     endings = [obstacle for name, (obstacle, _) in OBSTACLES.items() if name != "paused"]
     seen = set()

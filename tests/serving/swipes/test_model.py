@@ -99,8 +99,8 @@ def test_every_reply_and_row_is_the_models(settings, bare_api, world, db, seed):
         model = models[couple]
         for actor, other, verb in steps:
             reply = act(bare_api, world, actor, other, verb)
-            if verb == "block" and reply.status_code == 404:  # the other is out of sight already
-                assert model.blockers or model.is_gone or other in paused
+            if verb == "block" and reply.status_code == 404:
+                assert actor == people[0]  # who has deleted their account
                 continue
             status = model.apply(actor, verb, other in paused)
             seen.add((verb, reply.status_code, other in paused))
