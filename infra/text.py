@@ -132,6 +132,9 @@ _PUNCTUATION = rf"[[^\p{{Letter}}\p{{Number}}\p{{Mark}}{_SYMBOL}]{_INVISIBLE}{_A
 _GAP = _pattern(
     rf"(?! [\p{{Letter}}--{_INVISIBLE}--{_APOSTROPHE}]){_PUNCTUATION}[{_PUNCTUATION}\p{{Mark}}]*"
 )
+# Small capitals and letters on a dark ground have no decomposition, but their names say the letter.
+_STYLED_LETTER = _pattern(r"[[\p{Latin}\p{Other_Symbol}]&&\p{Alphabetic}--\p{ASCII}]")
+_LETTER_IN_NAME = _pattern(r"LATIN (?:LETTER SMALL CAPITAL|CAPITAL LETTER) (\w)$")
 _ENDS_A_WORD = _pattern(rf"\s|{_APOSTROPHE}")
 _ACCENTS = _pattern(_ACCENT)
 _NOT_A_LETTER = _pattern(r"[^\p{Letter}\p{Number}]+")
@@ -174,8 +177,13 @@ def mentions(text: str, terms: Collection[str]) -> bool:
 @lru_cache(maxsize=1)
 def _undisguised(text: str) -> str:
     """Accents stay. A gap becomes a space, or a hyphen if it could lie within a word."""
-    bare = _DECORATION.sub("", _fold(text, "NFKD"))
+    bare = _STYLED_LETTER.sub(_unstyled, _DECORATION.sub("", _fold(text, "NFKD")))
     return _GAP.sub(lambda gap: " " if _ENDS_A_WORD.search(gap[0]) else "-", bare)
+
+
+def _unstyled(letter: regex.Match[str]) -> str:
+    named = _LETTER_IN_NAME.search(unicodedata.name(letter[0], ""))
+    return named[1].lower() if named else letter[0]
 
 
 def _letters(text: str) -> str:

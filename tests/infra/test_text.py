@@ -86,6 +86,7 @@ def test_no_invisible_character_or_punctuation_hides_a_term():
         ("đĩ", "con đĩ", "đi"),
         ("chuyển tiền", "chuyen tien", "chuyện tiền"),
         ("cash", "c\u0336a\u0e49sh💸", "cash\u00admere"),
+        ("cash", "ᴄᴀ🆂🅗", "ᴄᴀ🆂🅗ᴇᴡ"),
         ("hell", "h.e.l.l", "he’ll"),
         ("western union", "\u202enoinu nretsew", "noinu nretsew"),
         ("western union", "western 💸 union2", "western reunion"),

@@ -5,7 +5,9 @@ CREATE FUNCTION quoted_seqs(match bigint, reporter bigint, reported bigint) RETU
 LANGUAGE sql STABLE
 RETURN (
     WITH latest AS (SELECT coalesce(max(seq), 0) AS seq FROM messages WHERE match_id = match),
-    replies AS MATERIALIZED (SELECT seq FROM messages WHERE (match_id, sender) = (match, reporter)),
+    replies AS MATERIALIZED (  -- in the order of an index that skips the other person's
+        SELECT seq FROM messages WHERE (match_id, sender) = (match, reporter)
+        ORDER BY client_msg_id),
     marks (mark) AS (
         SELECT 0
         UNION TABLE latest

@@ -19,6 +19,7 @@ from tests.support.chat import Side
 from tests.support.photos import upload
 from tests.support.profiles import MINOR, sign_up
 from tests.support.safety import come_back, report
+from tests.support.swiping import swipe
 
 MARKUP = '<img src=x onerror="document.title=1"> & <b>bold</b>'
 ARABIC = "مرحبا، كيف حالك؟"
@@ -99,7 +100,8 @@ def test_a_moderator_clears_the_queue_and_text_stays_text(tabs, api, settings, w
     upload(api, bob)
     answer = "UPDATE profiles SET attributes = jsonb_build_object('motto', %s::text) WHERE id = %s"
     world.db.execute(answer, [MARKUP, bob.id])
-    match = world.match(ada, bob)
+    swipe(api, bob, ada, "super")
+    match = swipe(api, ada, bob).json()["match_id"]
     Side(api, ada, match).say("How old are you?")
     Side(api, bob, match).say(MARKUP)
     Side(api, eve, world.match(ada, eve)).say("pay by moneygram")
@@ -125,7 +127,7 @@ def test_a_moderator_clears_the_queue_and_text_stays_text(tabs, api, settings, w
     for part in ("photo 1", "bio", "motto"):
         tab_to(page, f"Remove {part}")
         expect(status).to_have_text(f"Removed {part}.")
-    expect(case.get_by_alt_text("Photo 1")).to_be_visible()
+    expect(case.get_by_alt_text("Photo 1")).to_have_count(2)  # at the report, and at his super like
     page.keyboard.press("u")
     expect(case.locator("h2")).to_have_text("Held message: term")
     assert problem(api.get("/profile", headers=bob.headers)) == (403, "suspended")
