@@ -48,6 +48,8 @@ class Client:
             self._connection.request("GET", path, headers=headers)
             body = self._connection.getresponse().read()
             times.append((time.perf_counter() - started) * 1000)
+            if b'"cards"' not in body:
+                raise RuntimeError(f"{path} replied {body!r}")
             self.cards.add(len(json.loads(body)["cards"]))
         return times
 

@@ -1,8 +1,11 @@
 """First decks, stored decks, and decks built a second in an ordinary city, beside the release.
 
-The database is vacuumed, everyone has a behaviour record, and a model is in service.
+The database is vacuumed, everyone has a behaviour record, and a model is in service. Decks a
+second are counted with six reads at once, so today's builds are rushed and pick from a smaller
+sample. Builds that fall back to the simple order are not counted.
 """
 
+import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
@@ -62,6 +65,16 @@ def fill(settings: Settings, people: int) -> None:
     give_behaviour(settings, is_release=True)
 
 
+def warm_caches(settings: Settings) -> None:
+    """As in a Postgres that has been running for a while."""
+    with connect(settings) as db:
+        db.execute("CREATE EXTENSION IF NOT EXISTS pg_prewarm")
+        db.execute(
+            "SELECT pg_prewarm(oid) FROM pg_class"
+            " WHERE relnamespace = current_schema()::regnamespace AND relkind IN ('r', 'i')"
+        )
+
+
 def measure(
     settings: Settings, start: Callable[[Settings], servers.Service], viewers: int, seconds: int
 ) -> dict[str, float]:
@@ -70,11 +83,14 @@ def measure(
     figures = {}
     with start(settings) as server, connect_redis(settings) as redis:
         client = Client(settings, server)
-        redis.flushall()
-        client.time(DECK, everyone[-30:])  # loads the model, and prepares the statements
+        reads = [request("GET", DECK, tokens.issue(settings, subject)) for subject in everyone]
+        warm_caches(settings)
+        wrk(server.url, reads[::-1], 3, CONNECTIONS)  # loads the model, and opens connections
+        time.sleep(2)  # for the builds that wrk left behind
         for group, who in {"": everyone[:viewers], ", 50,000 swipes": heavy}.items():
             cold, first, later = [], [], []
-            while len(cold) < min(viewers, 5 * len(who)):
+            who = who[: viewers // 2]
+            while len(cold) < min(viewers // 2, 3 * len(who)):
                 redis.flushall()
                 cold += client.time(DECK, who)
             while len(first) < viewers:
@@ -90,7 +106,6 @@ def measure(
             return sum(float(line.split()[-1]) for line in lines if line.startswith(BY_A_MODEL))
 
         redis.flushall()
-        reads = [request("GET", DECK, tokens.issue(settings, subject)) for subject in everyone]
         before, load = built(), wrk(server.url, reads, seconds, CONNECTIONS)
         figures["Decks built a second by the model"] = (built() - before) / load.seconds
         figures["Failures"] = load.failures

@@ -61,7 +61,7 @@ class Builds:
             raise Unavailable from None
         try:
             in_time = not is_awaited or time.monotonic() < deadline
-            deck = await compose(self._services, request, in_time)
+            deck = await compose(self._services, request, in_time, len(self._running) >= SLOTS)
         finally:
             self.slots.release()
         if deck:

@@ -24,6 +24,7 @@ from serving.decks.rankers import Rankers
 from serving.decks.search import Search, describe
 
 EVER = datetime.fromtimestamp(0, UTC)
+RUSHED_SHARE = 0.4  # of the live budget
 
 
 @dataclass(frozen=True)
@@ -35,9 +36,11 @@ class BuildRequest:
     reconsidered: Collection[int] = ()  # cards of an earlier deck, to compete with the new ones
 
 
-async def compose(services: Services, request: BuildRequest, in_time: bool) -> Deck | None:
-    """A late build scores only as many as it needs, in the simple order. A viewer who has
-    paused or left meanwhile gets None."""
+async def compose(
+    services: Services, request: BuildRequest, in_time: bool, is_rushed: bool = False
+) -> Deck | None:
+    """A rushed build picks from a smaller sample. A late one scores only as many as it needs, in
+    the simple order. A viewer who has paused or left meanwhile gets None."""
     viewer, base, started = request.viewer, request.base, time.monotonic()
     by_swipe = await arrivals.by_swipe(services, viewer.id, EVER)
     if base:
@@ -50,7 +53,8 @@ async def compose(services: Services, request: BuildRequest, in_time: bool) -> D
     admirers = [each.id for each in by_swipe if each.kind in arrivals.LIKES and each.id not in kept]
     if not viewer.sees_likes:
         admirers = admirers[: most_hidden_likers(request.size)]
-    people, is_everyone = await _find(services, request, kept, admirers, in_time)
+    sample = int(services.settings.live_budget * (RUSHED_SHARE if is_rushed else 1))
+    people, is_everyone = await _find(services, request, kept, admirers, sample if in_time else 0)
     if viewer.id not in people.id:
         return None
     deck = await _rank(services, request, people, in_time)
@@ -66,12 +70,12 @@ async def _find(
     request: BuildRequest,
     kept: Collection[int],
     admirers: Collection[int],
-    in_time: bool,
+    wanted: int,
 ) -> tuple[People, bool]:
     """The viewer and their candidates, and whether there is nobody else."""
     viewer, base = request.viewer, request.base
     # One more than the deck takes, so that a deck which takes them all is known to be complete.
-    count = max(request.size + 1, services.settings.live_budget if in_time else 0)
+    count = max(request.size + 1, wanted)
     # A lost deck should come back the same all day, yet each refill wants another sample.
     seed = f"{viewer.id} {viewer.now // DAY} {base.as_of if base else 0}"
     async for sample in Search(services, viewer.id, viewer.areas, seed).unswiped(count, kept):
