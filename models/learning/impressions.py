@@ -80,7 +80,7 @@ def _terms(people: People) -> Terms:
     held = people.traits.flatten()[0].astype(np.int64)
     attributes = np.unique(held >> traits.VALUE_BITS) << traits.VALUE_BITS  # no bin spans two
     lengths = people.vector.lengths
-    width = np.bincount(lengths[lengths > 0], minlength=1).argmax()
+    width = int(np.bincount(lengths[lengths > 0], minlength=1).argmax())
     vectors = people.vector[lengths == width].padded(width).astype(float)
     return Terms(
         age_edges=_edges(people.age, AGE_BINS),

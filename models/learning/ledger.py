@@ -19,7 +19,7 @@ DRIFT = 0.001  # variance that a belief gains with each day that it is used, sin
 FIRST_STYLE = 0.02  # the spread of the random style that breaks the symmetry
 DAY_STEPS = 2  # of the solver
 REFIT_STEPS = 3
-FEWEST_TO_REFIT = 10  # swipes; with fewer, a person's vector is next to zero either way
+FEWEST_TO_REFIT = 5  # swipes; with fewer, a refit would change next to nothing
 
 SWIPE = np.dtype([("swiper", "i4"), ("target", "i4"), ("day", "i4"), ("liked", "?")])
 
@@ -108,12 +108,15 @@ def _update(states: Array, side: Side, others: Belief, meetings: taste.Meetings)
 
 
 def _refit(states: Array, ids: Array, side: Side, others: Belief, meetings: taste.Meetings) -> None:
-    """Fit the vectors anew. The ratings stay, since they follow how people change."""
+    """Fit the vectors anew, and young ratings. An old one stays: it follows how people change."""
     prior = Belief.of(np.zeros_like(states), side)
     if side == CANDIDATE:  # or a direction that the swipes do not show yet could never return
         prior.mean[:, 1:] = _first_styles(ids)
     start = Belief.of(states, side).mean
-    taste.solve(prior, start, others, meetings, REFIT_STEPS).store_vector(states, side)
+    found = taste.solve(prior, start, others, meetings, REFIT_STEPS)
+    found.store_vector(states, side)
+    is_young = found.precision[:, 0] < DRIFT**-0.5  # its doubt is still more than its drift
+    states[side.rating][is_young] = found.mean[is_young, 0]
 
 
 def _renumbered(rows: Array) -> tuple[Array, Array]:

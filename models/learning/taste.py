@@ -116,7 +116,7 @@ def _descend(
 
     swipes = np.maximum(np.bincount(rows, minlength=count), 1, dtype=np.float32)
     direction, last_pull = np.zeros((2, count, width), np.float32)
-    last_size = np.ones(count, np.float32)
+    last_size: Array = np.ones(count, np.float32)
     for _ in range(steps):
         pull = (terms.T @ (liked - chance)).reshape(count, width)
         pull -= stiffness * (found.mean - prior.mean)

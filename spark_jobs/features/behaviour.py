@@ -14,7 +14,7 @@ from spark_jobs.core.job import Job
 from spark_jobs.core.publish import publish
 from spark_jobs.core.session import kept
 from spark_jobs.features import impressions, replay
-from spark_jobs.features.replay import last_evening, preferring
+from spark_jobs.features.replay import last_evening
 from spark_jobs.tables import BEHAVIOUR, BEHAVIOUR_DAYS, SWIPES
 
 EPOCH = date(1970, 1, 1)
@@ -54,8 +54,8 @@ def _replay_from(job: Job, first: date | None, swipes: DataFrame, before: DataFr
     with kept(before):
         days = replay.replay(swipes, before, rounds) if rounds else lake.empty(BEHAVIOUR_DAYS)
         lake.overwrite(BEHAVIOUR_DAYS, days, where=since, metadata=metadata)
-        evenings = last_evening(lake.read(BEHAVIOUR_DAYS).where(since or "true"))
-        _store(job, preferring(evenings, before), everyone=not first or bool(job.days))
+        evenings = last_evening(lake.read(BEHAVIOUR_DAYS).where(since or "true"), before)
+        _store(job, evenings, everyone=not first or bool(job.days))
     job.counts["behaviour_from"] = str(first or "the start")
 
 
@@ -85,4 +85,5 @@ def _morning_of(job: Job, day: date) -> DataFrame:
         return last_evening(days.where(F.col("day") < day))
     since = days.where(F.col("day") >= day).groupBy("id")
     mornings = since.agg(F.min_by("morning", "day").alias("behaviour"))
-    return preferring(mornings, job.lake.read(BEHAVIOUR))
+    both = mornings.join(job.lake.read(BEHAVIOUR).toDF("id", "now"), "id", "full")
+    return both.select("id", F.coalesce("behaviour", "now").alias("behaviour"))

@@ -29,7 +29,7 @@ def update(job: Job) -> None:
     if not replayed.get("milestones"):  # too few swipes to learn from
         return
     newest, inputs = replayed["last_day"], f"{lake.version(BEHAVIOUR)} {lake.version(PROFILES)}"
-    stored = dict(job.db.execute(SQL["stored"]).fetchall())
+    stored: dict[int, str] = dict(job.db.execute(SQL["stored"]).fetchall())
     if stored.get(newest) == inputs:
         return
     missing = [day for day in replayed["milestones"] if day not in stored and day != newest]

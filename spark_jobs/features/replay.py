@@ -12,6 +12,7 @@ from itertools import groupby
 
 import numpy as np
 import pyarrow as pa
+from pyspark import StorageLevel
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
@@ -20,6 +21,7 @@ from features.vocabulary import Decision
 from models.learning.ledger import Ledger
 from models.learning.schedule import Step, is_milestone, steps_of
 from spark_jobs.core.arrow import to_binary, to_ragged
+from spark_jobs.core.session import kept
 from spark_jobs.features.seen import standing
 from spark_jobs.tables import BEHAVIOUR_DAYS
 
@@ -85,25 +87,27 @@ def replay(swipes: DataFrame, before: DataFrame, rounds: list[Round]) -> DataFra
     read = read.drop("swiped_at")
     if len(rounds) == 1:
         return _run(rounds[0], read, before)
-    # Checkpoints, or each round's plan would hold those of all the rounds before it.
-    read, states, results = read.localCheckpoint(), before, []
-    for number, each in enumerate(rounds):
-        days = _run(each, read.where(_is_read(each.steps)), states).localCheckpoint()
-        states = preferring(last_evening(days), states).localCheckpoint(eager=False)
-        results.append(days.withColumn("round", F.lit(number)))
+    states, results = before, []
+    with kept(read.sortWithinPartitions("day")) as read:  # so that a round skips the other days
+        for number, each in enumerate(rounds):
+            # Checkpoints, or each round's plan would hold those of all the rounds before it.
+            days = _run(each, read.where(_is_read(each.steps)), states)
+            days = days.localCheckpoint(storageLevel=StorageLevel.DISK_ONLY)
+            states = last_evening(days, otherwise=states)
+            states = states.localCheckpoint(eager=False, storageLevel=StorageLevel.DISK_ONLY)
+            results.append(days.withColumn("round", F.lit(number)))
     by_day = reduce(DataFrame.union, results).groupBy("id", "day")
     return by_day.agg(
         F.min_by("morning", "round").alias("morning"), F.max_by("evening", "round").alias("evening")
     )
 
 
-def last_evening(days: DataFrame) -> DataFrame:
-    return days.groupBy("id").agg(F.max_by("evening", "day").alias("behaviour"))
-
-
-def preferring(these: DataFrame, others: DataFrame) -> DataFrame:
-    both = these.join(others.withColumnRenamed("behaviour", "other"), "id", "full")
-    return both.select("id", F.coalesce("behaviour", "other").alias("behaviour"))
+def last_evening(days: DataFrame, otherwise: DataFrame | None = None) -> DataFrame:
+    """Each person's newest record in `days`, or else the one that they have in `otherwise`."""
+    records = days.select("id", "evening", F.unix_date("day").alias("day"))
+    if otherwise is not None:  # with a join, Spark's estimate of the size would square each round
+        records = records.union(otherwise.select("id", "behaviour", F.lit(-(2**31))))
+    return records.groupBy("id").agg(F.max_by("evening", "day").alias("behaviour"))
 
 
 def _is_read(some: Iterable[Step]) -> Column:
