@@ -9,12 +9,12 @@ from models.decks.options import DeckOptions
 
 # By receivers and crowding: Su et al. (2022) for 100, and Tomita et al. (2023) for the others.
 PUBLISHED = {(100, 0.5): 152.7, (200, 0.5): 332.9, (500, 0.5): 916.1, (100, 1.0): 118.2}
-PUBLISHED[100, 0.8] = float("nan")  # none that we know of
+CASES = {**PUBLISHED, (100, 0.8): ""}
 
 
 def main(seeds: int = 10) -> None:
     print("| receivers | crowding | by like | by match | best published | ours |")
-    for (receivers, crowding), published in PUBLISHED.items():
+    for (receivers, crowding), published in CASES.items():
         markets = [StandardMarket.draw(receivers, crowding, seed) for seed in range(seeds)]
         like, match, shipped = (
             np.mean(
