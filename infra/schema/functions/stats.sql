@@ -33,16 +33,23 @@ RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
     -- One caller at a time: two could each wait for a day that the other had just marked.
     PERFORM pg_advisory_xact_lock(hashtext('matchdeck activity'));
-    WITH given AS MATERIALIZED (
-        SELECT g.*, p.* FROM unnest(people, days, swipes, likes) g (person, day, swipes, likes),
+    WITH known AS MATERIALIZED (  -- one look-up a person, however many days an import has
+        SELECT g.*, p.*, coalesce(
+            (SELECT area FROM active_days WHERE (person, day) = (g.person, p.first_day)), p.area
+        ) AS first_area
+        FROM (
+            SELECT person, array_agg(place) AS places
+            FROM unnest(people) WITH ORDINALITY listed (person, place) GROUP BY person) g,
         LATERAL (
             SELECT area, utc_day(created_at) AS first_day FROM profiles
             WHERE id = g.person AND status <> 'deleted' LIMIT 1) p
+    ), given AS MATERIALIZED (
+        SELECT person, area, first_day, first_area,
+            days[place] AS day, swipes[place] AS swipes, likes[place] AS likes
+        FROM known, unnest(places) place
     ), marked AS (
         INSERT INTO active_days (person, day, area, first_day, first_area)
-        SELECT person, day, area, first_day, coalesce(
-            (SELECT area FROM active_days WHERE (person, day) = (g.person, g.first_day)), area)
-        FROM given g ON CONFLICT DO NOTHING
+        SELECT person, day, area, first_day, first_area FROM given ON CONFLICT DO NOTHING
     )
     INSERT INTO new_totals (day, area, figure, amount)
     SELECT day, area, figure, sum(amount)
