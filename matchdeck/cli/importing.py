@@ -105,8 +105,9 @@ def _run(name: str, path: Path, options: "Options") -> None:
     with connect(settings) as db:
         if is_demo(db):
             raise MatchdeckError(IN_A_DEMO)
-        kinds = folder.kinds(adopt(db, settings))
-        files, others = folder.find(path, list(kinds)) if name == "all" else ({name: path}, [])
+        files, others = folder.find(path) if name == "all" else ({name: path}, [])
+        app_file = adopt(db, settings)
+        kinds = {name: folder.kind_of(name, app_file) for name in files}
         # Every header is checked before any row is written.
         sources = {name: open_source(kinds[name], file, options) for name, file in files.items()}
         if others:

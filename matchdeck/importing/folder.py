@@ -4,12 +4,18 @@ from pathlib import Path
 
 from infra.app.file import AppFile
 from infra.errors import MatchdeckError
-from matchdeck.importing import matches, messages, photos, profiles, safety, swipes, vectors
+from matchdeck.importing import matches, messages, profiles, safety, swipes, vectors
 from matchdeck.importing.kind import Kind
 
+# In the order in which nobody is on show, or matched, before what would prevent it.
+NAMES = ("bans", "profiles", "blocks", "matches", "swipes", "messages", "photos", "vectors")
 
-def kinds(app: AppFile) -> dict[str, Kind]:
-    """In the order in which nobody is on show, or matched, before what would prevent it."""
+
+def kind_of(name: str, app: AppFile) -> Kind:
+    if name == "photos":
+        from matchdeck.importing import photos  # which takes half a second to load
+
+        return photos.KIND
     return {
         "bans": safety.BANS,
         "profiles": profiles.kind(app),
@@ -17,16 +23,15 @@ def kinds(app: AppFile) -> dict[str, Kind]:
         "matches": matches.KIND,
         "swipes": swipes.KIND,
         "messages": messages.KIND,
-        "photos": photos.KIND,
         "vectors": vectors.KIND,
-    }
+    }[name]
 
 
-def find(folder: Path, names: list[str]) -> tuple[dict[str, Path], list[Path]]:
+def find(folder: Path) -> tuple[dict[str, Path], list[Path]]:
     """The file of each kind that has one, whatever its case and ending, and the other files."""
     files = sorted(path for path in folder.iterdir() if path.is_file() and path.name[0] != ".")
     found = {}
-    for name in names:
+    for name in NAMES:
         match [path for path in files if path.name.partition(".")[0].casefold() == name]:
             case [path]:
                 found[name] = path
@@ -36,6 +41,6 @@ def find(folder: Path, names: list[str]) -> tuple[dict[str, Path], list[Path]]:
                     " Move one of them away."
                 )
     if not found:
-        expected = ", ".join(f"{name}.csv" for name in names)
+        expected = ", ".join(f"{name}.csv" for name in NAMES)
         raise MatchdeckError(f"Nothing was imported: {folder} has none of {expected}.")
     return found, [path for path in files if path not in found.values()]

@@ -6,7 +6,7 @@ import io
 from psycopg.rows import dict_row
 
 from infra.app.store import adopt
-from matchdeck.importing.folder import kinds
+from matchdeck.importing.folder import kind_of
 from matchdeck.importing.reading.source import DEFAULTS
 from matchdeck.importing.writing.loading import load, open_source
 
@@ -50,7 +50,7 @@ def write(folder, content, name="file.csv"):
 
 def import_file(db, settings, name, path, options=DEFAULTS):
     """As `matchdeck import NAME PATH` does, in this process. Returns its outcome."""
-    kind = kinds(adopt(db, settings))[name]
+    kind = kind_of(name, adopt(db, settings))
     return load(kind, open_source(kind, path, options), db, settings)
 
 

@@ -1,6 +1,7 @@
 """DuckDB, which sorts more rows than fit in memory, and runs SQL over Arrow tables."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from functools import cache
 
 import duckdb
@@ -18,10 +19,21 @@ def connect(**config: str) -> duckdb.DuckDBPyConnection:
 
 def query(sql: str, tables: Mapping[str, pa.Table]) -> pa.Table:
     """For tables that are small enough to work on in memory."""
-    with _shared().cursor() as cursor:
+    with interruptible(), _shared().cursor() as cursor:
         for name, table in tables.items():
             cursor.register(name, table)
         return cursor.sql(sql).to_arrow_table()
+
+
+@contextmanager
+def interruptible() -> Iterator[None]:
+    """DuckDB reports Ctrl-C as an error of its own."""
+    try:
+        yield
+    except RuntimeError as error:
+        if "Query interrupted" in str(error):
+            raise KeyboardInterrupt from None
+        raise
 
 
 @cache

@@ -23,6 +23,7 @@ from matchdeck.importing.reading import duck
 
 SQL = load_queries(__file__, "sorter.sql")
 SCRATCH = "matchdeck-import-"
+PART_BYTES = 16 << 20
 MEMORY = "320MB"  # the rest goes to disk
 THREADS = "2"  # each needs its share of that
 
@@ -31,13 +32,14 @@ class Sorter:
     def __init__(self, connection: duckdb.DuckDBPyConnection, key: Sequence[str]) -> None:
         self._duck, self._key = connection, key
         self._schema = pa.schema([])
-        self.count = 0
+        self.count = self._bytes = 0
 
     def add(self, rows: pa.Table) -> None:
         if len(rows):
             arrived = self._duck.from_arrow(rows)
             (arrived.insert_into if self.count else arrived.create)("checked")
             self._schema, self.count = rows.schema, self.count + len(rows)
+            self._bytes += rows.nbytes
 
     def take_contradictions(self) -> pa.Table:
         """Remove and return the rows that differ from the first one with their key."""
@@ -50,9 +52,10 @@ class Sorter:
         return taken.sort_by("line")
 
     def parts(self, order: str, size: int) -> Iterator[pa.Table]:
-        """About `size` rows at a time, by key and then `order`. No key is in two parts."""
+        """Up to about `size` rows at a time, by key and then `order`. No key is in two parts."""
         if not self.count:
             return
+        size = max(1, min(size, PART_BYTES * self.count // self._bytes))
         ordered = self._duck.sql(SQL["in_order"].format(key=", ".join(self._key), order=order))
         rest = self._schema.empty_table()
         for batch in ordered.to_arrow_reader(size):
@@ -68,7 +71,7 @@ class Sorter:
 
 @contextmanager
 def open_sorter(key: Sequence[str]) -> Iterator[Sorter]:
-    with _scratch_folder() as folder:
+    with _scratch_folder() as folder, duck.interruptible():
         limits = {"memory_limit": MEMORY, "threads": THREADS, "preserve_insertion_order": "false"}
         try:
             with duck.connect(temp_directory=folder, **limits) as connection:
