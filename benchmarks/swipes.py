@@ -1,6 +1,8 @@
 """Swipes a second in one API process, beside the textbook route and the last release."""
 
 import statistics
+import subprocess
+import sys
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
@@ -21,12 +23,27 @@ HISTORY_EACH = 100
 TEXTBOOK, SINGLES, IN_BATCHES = "textbook", "ours", f"batches of {BATCH}"
 
 
-def prepared(settings: Settings, stored: int, origin: bytes) -> Traffic:
+# Run on today's code and on the release's, so that each fills its own schema.
+FILL = f"""
+import sys
+from benchmarks.support import rows
+from infra.settings import load_settings
+from infra.store.postgres import connect
+
+with connect(load_settings()) as db:
+    people = rows.add_people(db, int(sys.argv[1]))
+    if db.execute("SELECT FROM swipes LIMIT 1").fetchone() is None:
+        rows.add_swipes(db, people, {HISTORY_EACH})
+"""
+
+
+def prepared(settings: Settings, stored: int, *, is_release: bool) -> Traffic:
+    count = stored // HISTORY_EACH
+    environment = (release if is_release else servers).environment(settings)
+    subprocess.check_call([sys.executable, "-c", FILL, str(count)], env=environment)
     with connect(settings) as db:
-        people = rows.add_people(db, stored // HISTORY_EACH)
-        if db.execute("SELECT FROM swipes LIMIT 1").fetchone() is None:
-            rows.add_swipes(db, people, HISTORY_EACH)
-        return Traffic(settings, db, people, len(people) // 5, origin)
+        origin = RELEASED_ORIGIN if is_release else ORIGIN
+        return Traffic(settings, db, rows.add_people(db, count), count // 5, origin)
 
 
 def released_settings(settings: Settings) -> Settings:
@@ -109,8 +126,8 @@ def main(
     """Reports the median of the rounds. --home keeps the stored swipes for another run."""
     with servers.installation(home) as settings:
         old_settings = released_settings(settings)
-        traffic = prepared(settings, stored, ORIGIN)
-        old_traffic = prepared(old_settings, stored, RELEASED_ORIGIN)
+        traffic = prepared(settings, stored, is_release=False)
+        old_traffic = prepared(old_settings, stored, is_release=True)
         results = defaultdict(list)
         for _ in range(rounds):
             for name, load in (
