@@ -66,7 +66,7 @@ KIND = Kind(
     key=("low", "high"),
     keep="all",
     write=_write,
-    rows_per_transaction=50_000,
+    rows_per_transaction=25_000,
     writers=2,
     tables=("messages", "pairs", "inbox"),
 )

@@ -24,7 +24,7 @@ from matchdeck.importing.reading import duck
 SQL = load_queries(__file__, "sorter.sql")
 SCRATCH = "matchdeck-import-"
 PART_BYTES = 16 << 20
-MEMORY = "320MB"  # the rest goes to disk
+MEMORY = "256MB"  # the rest goes to disk
 THREADS = "2"  # each needs its share of that
 
 
@@ -55,6 +55,7 @@ class Sorter:
         """Up to about `size` rows at a time, by key and then `order`. No key is in two parts."""
         if not self.count:
             return
+        pa.default_memory_pool().release_unused()  # what reading took, before the sort takes more
         size = max(1, min(size, PART_BYTES * self.count // self._bytes))
         ordered = self._duck.sql(SQL["in_order"].format(key=", ".join(self._key), order=order))
         rest = self._schema.empty_table()
