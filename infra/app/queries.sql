@@ -12,12 +12,13 @@ UPDATE app_file SET declared = %(declared)s, adopted_at = now()
 UPDATE attributes SET filter = false, is_switched = true WHERE filter AND name <> ALL (%(names)s)
 
 -- name: remember_attribute
-INSERT INTO attributes AS a (name, code, type, shown_to, filter, low, high)
+INSERT INTO attributes AS a (name, code, type, set_by, shown_to, filter, low, high)
 VALUES (
-    %(name)s, %(code)s, %(type)s, %(shown_to)s, %(filter)s,
+    %(name)s, %(code)s, %(type)s, %(set_by)s, %(shown_to)s, %(filter)s,
     trait(%(code)s::bigint, to_jsonb(%(low)s::float8)), trait(%(code)s::bigint, to_jsonb(%(high)s::float8)))
 ON CONFLICT (name) DO UPDATE SET
-    (type, shown_to, filter) = (excluded.type, excluded.shown_to, excluded.filter),
+    (type, set_by, shown_to, filter)
+        = (excluded.type, excluded.set_by, excluded.shown_to, excluded.filter),
     (low, high) = (coalesce(a.low, excluded.low), coalesce(a.high, excluded.high)),
     is_switched = a.is_switched OR a.filter <> excluded.filter
 
@@ -32,10 +33,13 @@ WHERE attributes.name = new.name
 SELECT name FROM attributes
 
 -- name: attribute
-SELECT type, shown_to FROM attributes WHERE name = %(name)s
+SELECT type, set_by, shown_to FROM attributes WHERE name = %(name)s
 
 -- name: uses
-SELECT FROM profiles WHERE attributes ? %(name)s OR filters ? %(name)s LIMIT 1
+SELECT FROM profiles WHERE attributes ? %(name)s OR filters ? %(name)s
+UNION ALL
+SELECT FROM held_content WHERE waiting AND field = 'attributes.' || %(name)s
+LIMIT 1
 
 -- name: below
 SELECT FROM profiles WHERE attributes -> %(name)s < to_jsonb(%(least)s::float8) LIMIT 1

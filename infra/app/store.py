@@ -67,11 +67,7 @@ def _harms(db: Connection, file: AppFile) -> Iterator[tuple[str, str]]:
     for name, attribute in file.attributes.items():
         if (other := names.setdefault(traits.code(name), name)) != name:
             yield f"attributes.{name}", f"by rare chance it has the code of {other}; rename it"
-        old = before.attributes.get(name)
-        becomes_trusted = old and (old.set_by, attribute.set_by) == ("person", "admin")
-        if becomes_trusted and _anyone(db, "uses", name=name):
-            yield f"attributes.{name}.set_by", f"people have set it for themselves; {INSTEAD}"
-        if attribute != old:
+        if attribute != before.attributes.get(name):
             for key, harm in _harms_to(db, name, attribute):
                 yield f"attributes.{name}.{key}", harm
     for label, group in file.genders.items() - before.genders.items():
@@ -82,9 +78,11 @@ def _harms(db: Connection, file: AppFile) -> Iterator[tuple[str, str]]:
 def _harms_to(db: Connection, name: str, new: Attribute) -> Iterator[tuple[str, str]]:
     if (old := db.execute(SQL["attribute"], {"name": name}).fetchone()) is None:
         return
-    old_type, old_audience = old
+    old_type, old_setter, old_audience = old
     if new.type != old_type and _anyone(db, "uses", name=name):
         yield "type", f"people have stored it as a {old_type}; {INSTEAD}"
+    if (old_setter, new.set_by) == ("person", "admin") and _anyone(db, "uses", name=name):
+        yield "set_by", f"people have set it for themselves; {INSTEAD}"
     is_wider = AUDIENCES.index(new.shown_to) > AUDIENCES.index(old_audience)
     if is_wider and _anyone(db, "uses", name=name):
         yield "shown_to", f"people gave it to be shown to {old_audience}; {INSTEAD}"

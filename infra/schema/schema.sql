@@ -72,6 +72,7 @@ CREATE TABLE blocks (
     active boolean NOT NULL DEFAULT true,
     changed_at timestamptz NOT NULL DEFAULT clock_timestamp(),
     xid xid8 NOT NULL DEFAULT pg_current_xact_id(),
+    created_at timestamptz NOT NULL DEFAULT now(),  -- of the row; an imported block is older
     PRIMARY KEY (blocker, blocked)
 );
 
@@ -589,7 +590,8 @@ CREATE TABLE attributes (
     -- Its place in the search's sketch, fixed once it has a filter. A number's ends are traits.
     lane smallint,
     low bigint,
-    high bigint
+    high bigint,
+    set_by text NOT NULL DEFAULT 'person'
 );
 
 -- ==== Import ====

@@ -1,13 +1,14 @@
 """Who likes a person and is still unanswered."""
 
 import base64
-from collections.abc import Iterable, Sequence
-from datetime import datetime
+from collections.abc import Sequence
+from datetime import UTC, datetime
 from typing import NamedTuple
 
 from cryptography.fernet import Fernet, InvalidToken
 
 from features.vocabulary import Decision
+from infra.app.file import Plan
 from infra.store import arrays
 from infra.store.postgres import load_queries
 from infra.store.swipes.interface import Like
@@ -15,6 +16,7 @@ from serving.auth import tokens
 from serving.core import paging
 from serving.core.problems import Invalid
 from serving.core.services import Services
+from serving.plans.allowances import day_of
 from serving.plans.subscriptions import plan_of
 from serving.profiles.cards import CARD_COLUMNS, Card, make_card
 from serving.swipes.schemas import Likes
@@ -23,6 +25,7 @@ SQL = load_queries(__file__)
 CARDS = SQL["likers_cards"].format(card_columns=CARD_COLUMNS)
 MAX_TOTAL = 1000  # each like that is counted has to be checked, so a star's count stops here
 MAX_SKIPPED = 1000  # likes that one search passes over, from people who cannot be shown
+MAX_RECALLED = 1000  # of the viewer's own swipes, to find today's passes among
 
 Position = tuple[datetime, int]  # a like's time and swiper
 
@@ -53,10 +56,10 @@ class Seal:
 async def page(services: Services, viewer: int, limit: int, cursor: str | None) -> Likes:
     seal = services.shared(Seal)
     start = seal.open(cursor) if cursor else None
-    only_counted = not (await plan_of(services, viewer)).see_likes
-    newest = await _search(services, viewer, max(MAX_TOTAL, limit), only_counted=only_counted)
+    plan = await plan_of(services, viewer)
+    newest = await _counted(services, viewer, plan, max(MAX_TOTAL, limit))
     counted, shown = _first(newest, MAX_TOTAL), Found([], None)
-    if not only_counted:
+    if plan.see_likes:
         shown = await _search(services, viewer, limit, start) if start else _first(newest, limit)
     return Likes(
         cards=await _cards(services, viewer, shown.likes),
@@ -67,30 +70,56 @@ async def page(services: Services, viewer: int, limit: int, cursor: str | None) 
 
 
 async def count_waiting(services: Services, viewer: int, most: int = 100) -> int:
-    only_counted = not (await plan_of(services, viewer)).see_likes
-    return len((await _search(services, viewer, most, only_counted=only_counted)).likes)
+    plan = await plan_of(services, viewer)
+    return len((await _counted(services, viewer, plan, most)).likes)
 
 
 async def card_of(services: Services, viewer: int, other: int) -> Card | None:
     """As `page` would show someone whom the viewer has not swiped, if it would."""
-    theirs = (await services.swipes.standing([(other, viewer)])).get((other, viewer))
-    if not (theirs and theirs.is_like and await _showable(services, viewer, [other])):
-        return None
-    like = Like(other, theirs.decision, theirs.swiped_at, theirs.distance_km)
-    return next(iter(await _cards(services, viewer, [like])), None)
+    likes = await _showable(services, viewer, await _likes_from(services, viewer, [other]))
+    return next(iter(await _cards(services, viewer, likes)), None)
 
 
 async def super_likers(services: Services, viewer: int, among: Sequence[int]) -> set[int]:
+    likes = await _likes_from(services, viewer, among)
+    return {like.swiper for like in likes if like.decision == Decision.SUPER}
+
+
+async def _counted(services: Services, viewer: int, plan: Plan, most: int) -> Found:
+    found = await _search(services, viewer, most, only_counted=not plan.see_likes)
+    if plan.see_likes or not plan.undo:
+        return found
+    # Or else the viewer could pass on a card, see the count fall, undo, and like.
+    return _first(Found(found.likes + await _passed_today(services, viewer), found.rest), most)
+
+
+async def _passed_today(services: Services, viewer: int) -> list[Like]:
+    """The likes that the viewer has answered with a pass."""
+    today, latest = day_of(datetime.now(UTC)), await services.swipes.latest(viewer, MAX_RECALLED)
+    passed = [who for who, what, at in latest if what == Decision.PASS and day_of(at) == today]
+    likes = await _likes_from(services, viewer, passed)
+    return await _showable(services, viewer, likes, only_counted=True)
+
+
+async def _likes_from(services: Services, viewer: int, among: Sequence[int]) -> list[Like]:
     theirs = await services.swipes.standing([(other, viewer) for other in among]) if among else {}
-    return {other for (other, _), swipe in theirs.items() if swipe.decision == Decision.SUPER}
+    return [
+        Like(other, swipe.decision, swipe.swiped_at, swipe.distance_km)
+        for (other, _), swipe in theirs.items()
+        if swipe.is_like
+    ]
 
 
 async def _showable(
-    services: Services, viewer: int, likers: Iterable[int], only_counted: bool = False
-) -> set[int]:
-    asked = {"viewer": viewer, "ids": arrays.literal(likers), "only_counted": only_counted}
+    services: Services, viewer: int, likes: list[Like], only_counted: bool = False
+) -> list[Like]:
+    if not likes:
+        return []
+    likers = arrays.literal(like.swiper for like in likes)
+    asked = {"viewer": viewer, "ids": likers, "only_counted": only_counted}
     (row,) = await services.fetch(SQL["showable_likers"], **asked)
-    return set(row.ids)
+    showable = set(row.ids)
+    return [like for like in likes if like.swiper in showable]
 
 
 async def _search(
@@ -105,11 +134,9 @@ async def _search(
     while len(found) <= wanted and skipped < MAX_SKIPPED:
         size = wanted + 1 - len(found) + skipped  # the more were skipped, the more will be
         likes = await services.swipes.waiting_likes(viewer, size, before=start)
-        if likes:
-            likers = (like.swiper for like in likes)
-            showable = await _showable(services, viewer, likers, only_counted)
-            found += [like for like in likes if like.swiper in showable]
-            skipped += len(likes) - len(showable)
+        showable = await _showable(services, viewer, likes, only_counted)
+        found += showable
+        skipped += len(likes) - len(showable)
         start = _position(likes[-1]) if len(likes) == size else None
         if start is None:
             break

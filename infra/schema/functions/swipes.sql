@@ -53,25 +53,30 @@ END $$;
 
 -- Those of the likers who are in the viewer's reach, suit the viewer's own preferences, and never
 -- matched them. Distance is left out: by narrowing it, the viewer could follow a liker's moves.
--- If they are only counted, the viewer's own block takes a day to tell, or else blocking someone
--- for a moment would show whether they are one of them.
+--
+-- A viewer who may only count them must have no way to move the count and see whom that took off.
+-- So their preferences play no part, all of a day's blocks tell at once when the day ends, and
+-- lifting one after that changes nothing.
 CREATE FUNCTION showable_likers(viewer bigint, likers bigint[], only_counted boolean)
 RETURNS bigint[] LANGUAGE plpgsql STABLE
 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET jit = off AS $$
 DECLARE
     v profiles := (SELECT p FROM profiles p WHERE id = viewer);
+    today timestamptz := date_trunc('day', now(), 'UTC');
 BEGIN
     RETURN ARRAY(
         SELECT liker FROM unnest(likers) liker, LATERAL (
             SELECT FROM profiles c
-            WHERE c.id = liker AND c.visible AND c.gender & v.interested_in <> 0
-                AND age_today(c.birth_date) BETWEEN v.age_min AND v.age_max
-                AND c.interests @> v.required_interests AND c.traits && ALL (v.wanted)
+            WHERE c.id = liker AND c.visible
+                AND (only_counted OR c.gender & v.interested_in <> 0
+                    AND age_today(c.birth_date) BETWEEN v.age_min AND v.age_max
+                    AND c.interests @> v.required_interests AND c.traits && ALL (v.wanted))
                 AND NOT EXISTS (
                     SELECT FROM blocks WHERE (blocker, blocked) = (c.id, viewer) AND active OFFSET 0)
                 AND NOT EXISTS (
-                    SELECT FROM blocks WHERE (blocker, blocked) = (viewer, c.id) AND active
-                        AND NOT (only_counted AND changed_at > now() - interval '1 day') OFFSET 0)
+                    SELECT FROM blocks b WHERE (blocker, blocked) = (viewer, c.id)
+                        AND CASE WHEN only_counted THEN least(b.created_at, changed_at) < today
+                            ELSE active END OFFSET 0)
                 AND NOT EXISTS (
                     SELECT FROM pairs
                     WHERE (low, high) = (least(viewer, c.id), greatest(viewer, c.id))

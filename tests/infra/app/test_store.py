@@ -49,6 +49,7 @@ def test_a_retired_attribute_stops_filtering_and_can_come_back(settings, world, 
     ("old", "new", "key"),
     [
         ('type = "choice"', 'type = "choices"', "attributes.goal.type"),
+        ('"choice"', '"choice"\nset_by = "admin"', "attributes.goal.set_by"),
         ("min = 100", "min = 171", "attributes.height_cm.min"),
         ("max = 250", "max = 169", "attributes.height_cm.max"),
         ("max = 300", "max = 5", "attributes.perfect_sunday.max"),
@@ -73,6 +74,12 @@ def test_a_process_with_no_file_follows_and_one_with_another_says_so(settings, d
     assert "MATCHDECK_APP" in disagreement(db, with_app_file(settings, ""))
 
 
-def test_what_people_said_of_themselves_cannot_become_an_admins_word(settings, ada):
-    with pytest.raises(MatchdeckError, match=r"attributes\.goal\.set_by"):
-        put_in_force(settings, EXAMPLE.replace('"choice"', '"choice"\nset_by = "admin"'))
+def test_an_answer_that_awaits_a_moderator_counts_as_stored(settings, world):
+    put_in_force(settings)
+    world.db.execute(
+        "INSERT INTO held_content (person, field, value, reason)"
+        " VALUES (%s, 'attributes.perfect_sunday', 'A long walk', 'term')",
+        [world.person().id],
+    )
+    with pytest.raises(MatchdeckError, match=r"perfect_sunday\.shown_to"):
+        put_in_force(settings, EXAMPLE.replace('"matches"', '"everyone"'))

@@ -16,6 +16,9 @@ swipes_per_minute = 100
 undo = false
 see_likes = false
 
+[plans.silver]
+see_likes = false
+
 [plans.gold]
 likes_per_day = 4
 """
@@ -39,6 +42,11 @@ def entitlements(api, person):
 def left(api, person):
     found = entitlements(api, person)
     return found["likes_left"], found["supers_left"]
+
+
+def counts(api, person):
+    likes, badges = (api.get(p, headers=person.headers).json() for p in ("/likes", "/badges"))
+    return likes["total"], badges["likes"]
 
 
 def outcomes(reply):
@@ -118,17 +126,37 @@ def test_without_see_likes_there_is_only_their_number(api, world):
     assert api.get("/likes", params={"cursor": cursor}, headers=ann.headers).json() == bare
 
 
-def test_blocking_someone_for_a_moment_does_not_tell_if_they_are_counted(api, world, db):
-    def counts():
-        likes, badges = (api.get(p, headers=ann.headers).json() for p in ("/likes", "/badges"))
-        return likes["total"], badges["likes"]
-
+def test_neither_a_block_nor_lifting_it_tells_who_is_counted(api, world, db):
     ann, fan = world.person(), world.person()
     world.swipe(fan, ann)
-    api.post(f"/users/{fan.id}/block", headers=ann.headers).raise_for_status()
-    assert counts() == (1, 1)
-    db.execute("UPDATE blocks SET changed_at = now() - interval '25 hours'")
-    assert counts() == (0, 0)
+    for method in ("POST", "DELETE", "POST"):
+        api.request(method, f"/users/{fan.id}/block", headers=ann.headers).raise_for_status()
+        assert counts(api, ann) == (1, 1)
+    db.execute("UPDATE blocks SET created_at = date_trunc('day', now(), 'UTC') - interval '1 s'")
+    assert counts(api, ann) == (0, 0)
+    api.delete(f"/users/{fan.id}/block", headers=ann.headers).raise_for_status()
+    assert counts(api, ann) == (0, 0)
+
+
+def test_narrowing_ones_preferences_does_not_describe_who_is_counted(api, world):
+    ann, fan = world.person(), world.person()
+    world.swipe(fan, ann)
+    narrow = {"interested_in": ["nonbinary"], "age_min": 90, "age_max": 90, "max_distance_km": 5}
+    api.put("/profile/preferences", json=narrow, headers=ann.headers).raise_for_status()
+    assert counts(api, ann) == (1, 1)
+    subscribe(api, world, ann)
+    assert counts(api, ann) == (0, 0)
+
+
+def test_a_pass_that_can_be_undone_does_not_tell_who_is_counted(api, world, db):
+    ann, fan, other = (world.person() for _ in range(3))
+    subscribe(api, world, ann, "silver")
+    world.swipe(fan, ann)
+    for decision in ("pass", "undo", "pass"):
+        replay(api, ann, [action(fan, decision), action(other, decision)]).raise_for_status()
+        assert counts(api, ann) == (1, 1)
+    db.execute("UPDATE swipes SET swiped_at = swiped_at - interval '1 day'")
+    assert counts(api, ann) == (0, 0)
 
 
 def test_a_refused_like_does_not_tell_who_likes_back(api, world):
