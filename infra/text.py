@@ -37,7 +37,7 @@ _VISIBLE = _pattern(rf"[^\p{{White_Space}}\p{{Mark}}{_INVISIBLE}]")
 _LINE_BREAKS = _pattern(r"[\p{White_Space}--\p{Space_Separator}]+")
 # What acts on a terminal, or on the text around it. The marks that only lean left or right stay.
 _CONTROL = _pattern(
-    r"[\p{Control}\p{Surrogate}\p{Bidi_Control}[\p{Format}&&\p{Deprecated}]"
+    r"\p{Surrogate}|[\p{Control}\p{Bidi_Control}[\p{Format}&&\p{Deprecated}]"
     r"--[\t\n\r\p{Bidi_Class=L}\p{Bidi_Class=R}\p{Bidi_Class=AL}]]"
 )
 _DIRECTION_MARK = _pattern(r"\p{Bidi_Control}")

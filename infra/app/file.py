@@ -35,10 +35,17 @@ def _not_a_group(label: str) -> str:
     return label
 
 
+def _not_a_misspelt_default(name: str) -> str:
+    if name != DEFAULT_PLAN and name.lower() == DEFAULT_PLAN:  # or its limits would bind nobody
+        raise ValueError(f"everyone's plan is spelt {DEFAULT_PLAN}")
+    return name
+
+
 AttributeName = Annotated[
     str, Field(pattern=r"^[a-z][a-z0-9_]{0,49}$"), AfterValidator(_not_built_in)
 ]
 GenderLabel = Annotated[Label, AfterValidator(_not_a_group)]
+PlanName = Annotated[Label, AfterValidator(_not_a_misspelt_default)]
 Allowance = Annotated[int, Field(ge=0, le=1_000_000_000)]
 
 
@@ -60,7 +67,7 @@ class AppFile(Table):
     genders: dict[GenderLabel, Literal["woman", "man", "nonbinary"]] = Field(default={})
     attributes: dict[AttributeName, Attribute] = Field(default={}, max_length=MOST_ATTRIBUTES)
     plans: Annotated[
-        dict[Label, Plan], AfterValidator(lambda plans: {DEFAULT_PLAN: Plan()} | plans)
+        dict[PlanName, Plan], AfterValidator(lambda plans: {DEFAULT_PLAN: Plan()} | plans)
     ] = Field(default={}, validate_default=True)
     report_reasons: dict[Label, ReportReason] = Field(default={})
 
@@ -128,5 +135,7 @@ def _first_mistake(error: ValidationError) -> str:
         "extra_forbidden": "there is no such key",
         "union_tag_invalid": "type must be number, choice, choices, flag or text",
         "union_tag_not_found": "type is missing",
+        "string_pattern_mismatch": "a name is up to 50 of a-z, 0-9 and _, and starts with a letter",
+        **dict.fromkeys(("dict_type", "model_type", "model_attributes_type"), "must be a table"),
     }.get(first["type"], first["msg"].removeprefix("Value error, "))
     return f"{'.'.join(key)}: {rule}"

@@ -42,10 +42,12 @@ def test_reasons_are_free_unless_listed_and_under_age_is_grave(read):
         ('set_by = "admin"', 'shown_to = "matches"', "attributes.verified: a filter would reveal"),
         ('shown_to = "matches"', "filter = true", "attributes.perfect_sunday: a text cannot"),
         ("attributes.goal", "attributes.bio", "attributes.bio"),
-        ("attributes.goal", 'attributes."my goal"', "attributes.my goal"),
+        ("attributes.goal", 'attributes."my goal"', "attributes.my goal: a name is"),
         ('= "woman"', '= "women"', "genders.trans woman"),
         ("undo = false", 'undo = "no"', "plans.free.undo"),
         ("= 1000", "= -1", "plans.gold.likes_per_day"),
+        ("[plans.free]", "[plans.Free]", "plans.Free: everyone's plan is spelt free"),
+        ("[plans.free]", "[plans]", "plans.likes_per_day: must be a table"),
         ("[plans.gold]", "[plan.gold]", "plan: there is no such key"),
     ],
 )
@@ -69,6 +71,13 @@ def test_a_bad_value_is_refused_by_name(read, name, values):
     for value in values:
         with pytest.raises(ValueError, match=f"^{name}: "):
             checked_attributes(read(EXAMPLE), {name: value}, {}, by="import")
+
+
+def test_a_text_loses_what_postgres_cannot_store(read):
+    cut_emoji = {"perfect_sunday": "A walk\0\ud83d"}
+    assert checked_attributes(read(EXAMPLE), cut_emoji, {}, "person") == {
+        "perfect_sunday": "A walk"
+    }
 
 
 def test_a_bad_filter_is_refused_and_an_empty_one_is_none(read):
