@@ -22,10 +22,15 @@ def complete(app: FastAPI, file: Callable[[], AppFile]) -> None:
     from_routes = app.openapi
 
     @cache
-    def document() -> dict[str, Any]:
+    def of_every_app() -> dict[str, Any]:
         found = declare_problems(from_routes())
-        found["components"]["schemas"] |= _lean_bodies() | _events() | attributes.schemas(file())
+        found["components"]["schemas"] |= _lean_bodies() | _events()
         return found | {"tags": [{"name": tag} for tag in FIRST_TAGS]}
+
+    def document() -> dict[str, Any]:
+        found = of_every_app()
+        found["components"]["schemas"] |= attributes.schemas(file())  # the file can change
+        return found
 
     app.openapi = document  # type: ignore[method-assign]
 

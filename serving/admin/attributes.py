@@ -11,7 +11,7 @@ from serving.admin.audit import record
 from serving.auth.dependencies import Admin
 from serving.core.app_file import app_file
 from serving.core.fields import Id
-from serving.core.problems import NotFound
+from serving.core.problems import Invalid, NotFound
 from serving.core.services import App
 from serving.profiles.attributes import AdminAttributes, Attributes, refusing
 
@@ -25,6 +25,10 @@ async def set_attributes(
 ) -> Attributes:
     """Set those that are named, and leave the rest. The reply has all of the person's."""
     file = app_file(app)
+    clearable = {name for name, each in file.attributes.items() if each.set_by == "admin"}
+    for name, value in sent.items():
+        if value is None and name not in clearable:  # or it would seem to have been cleared
+            raise Invalid(f"body.{name}: there is no such attribute that an admin sets")
     async with app.transaction() as db:
         found = await db.execute(SQL["lock_attributes"], {"person": user_id})
         if (row := await found.fetchone()) is None:

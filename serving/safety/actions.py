@@ -32,8 +32,8 @@ async def list_blocks(services: Services, actor: int, limit: int, cursor: str | 
 
 
 async def report(services: Services, actor: int, other: int, complaint: ReportIn) -> ReportReceipt:
-    if not app_file(services).accepts_reason(complaint.reason):
-        raise Invalid("body.reason: give one of the app's report reasons")
+    if not (file := app_file(services)).accepts_reason(complaint.reason):
+        raise Invalid(f"body.reason: must be one of {', '.join(file.report_reasons)}")
     pair = {"actor": actor, "other": other}
     said = {"reason": complaint.reason, "details": complaint.details or ""}
     async with services.transaction() as db:

@@ -37,6 +37,10 @@ def edit(api, person, **fields):
     return api.put("/profile", json=own(api, person) | fields, headers=person.headers)
 
 
+def described(api):
+    return api.get(api.base_url.join("/openapi.json")).json()["components"]["schemas"]
+
+
 def test_each_sees_only_what_is_shown_to_them(api, world, ada):
     bob = world.person("man", seeks=["woman"])
     (card,) = read(api, bob)["cards"]
@@ -75,6 +79,7 @@ def test_what_an_admin_sets_outlasts_the_persons_edits(api, world, ada):
 
     assert admin_sets(verified=True).json() == ALL | {"verified": True}
     assert admin_sets(goal="casual").status_code == admin_sets(verified=1.5).status_code == 422
+    assert admin_sets(verifed=None).status_code == admin_sets(goal=None).status_code == 422
     assert edit(api, ada).json()["attributes"] == ALL | {"verified": True}
     assert edit(api, ada, attributes={}).json()["attributes"] == {"verified": True}
     assert admin_sets(verified=None).json() == {}
@@ -104,8 +109,10 @@ def test_a_text_is_screened_quoted_in_a_report_and_removable(api, world, ada):
 def test_a_running_api_follows_an_edit_and_loses_nothing(api, settings, ada):
     before = edit(api, ada, preferences=PREFERENCES | {"filters": FILTERS}).json()
     retired = FILE.replace('"serious", ', "").replace("height_cm", "shoe").replace("trans ", "cis ")
+    assert "height_cm" in described(api)["AttributesIn"]["properties"]
     put_in_force(settings, retired)
     eventually(lambda: "height_cm" not in own(api, ada)["attributes"])
+    assert "height_cm" not in described(api)["AttributesIn"]["properties"]
     kept = edit(api, ada).json()
     assert (kept["gender"], kept["attributes"]["goal"]) == ("trans woman", "serious")
     assert kept["preferences"]["filters"] == {"goal": ["serious"]}
@@ -126,7 +133,7 @@ def test_deletion_leaves_no_attribute(api, world, ada):
 
 
 def test_the_reference_describes_the_apps_own_fields(api):
-    schemas = api.get(api.base_url.join("/openapi.json")).json()["components"]["schemas"]
+    schemas = described(api)
 
     def part(model, field):
         return schemas[schemas[model]["properties"][field]["$ref"].rpartition("/")[2]]
