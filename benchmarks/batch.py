@@ -38,7 +38,8 @@ def main(
         if prepare:
             return
         budgets = {f"the nearest {settings.scoring_budget}": settings.scoring_budget, "all": 0}
-        ours = seconds(settings, [*commands.COMMAND, "run", "decks"])
+        # Forced, or `load` would refuse decks that differ so much from the textbook's last.
+        ours = seconds(settings, [*commands.COMMAND, "run", "decks", "--force"])
         print(f"| | seconds | against ours |\n| Matchdeck | {ours:.0f} | 1 |", flush=True)
         for name, budget in budgets.items():
             theirs = seconds(settings, [*TEXTBOOK, library, str(budget)])

@@ -9,6 +9,7 @@ import pyarrow as pa
 from features.people import LISTS, PROFILE_COLUMNS
 from features.vocabulary import DAY
 from models import registry
+from models.decks import demand
 from models.decks.options import DeckOptions
 from models.scoring.rankers import simple_order
 from spark_jobs.allocate import job as allocate
@@ -50,6 +51,13 @@ def test_decks_do_not_depend_on_how_rows_are_batched_and_an_erasure_keeps_chance
     after = chances_by_card(pa.record_batch(_without_cards(np.array([erased]), whole)))
     assert len(before) > 5000
     assert after == [card for card in before if card[0] != erased]
+
+
+def test_a_tile_in_which_nobody_suits_anybody_has_empty_decks():
+    rows = shortlists(0, crowd(5, age_max=np.zeros(5))).to_batches()
+    assert not len(demand.tally(allocate._cards(rows[0]), OPTIONS)["id"])
+    (decks,) = allocate._decks(OPTIONS, demand.Demand(np.empty(0), np.empty(0)), rows)
+    assert decks["cards"].to_pylist() == [[]] * 5
 
 
 def test_a_pool_has_every_active_person_and_is_filled_up_with_the_dormant():
