@@ -41,7 +41,7 @@ def test_each_filter_is_named_with_its_facts(explain, world):
         "matched": (matched, "matched"),
         "swiped": (swiped, "swiped"),
     }
-    assert list(removed) == [*RULES, "swiped"]
+    assert {*removed, "attributes"} == {*RULES, "swiped"}  # test_filters.py has that one
     for rule, (candidate, fact) in removed.items():
         (line,) = explain(viewer, candidate).splitlines()
         assert line.startswith(f"Removed by the {rule} filter")
