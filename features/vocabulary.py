@@ -34,7 +34,7 @@ class Source(IntEnum):
     NEWCOMER = 4
     RESERVED = 5
     BOOSTED = 6
-    LOT = 7  # drawn at random, so that models can be judged on cards that none of them chose
+    RANDOM = 7  # so that models can be judged on cards that none of them chose
 
 
 SIMPLE_ORDER = 0  # the version number of having no model

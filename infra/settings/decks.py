@@ -15,8 +15,8 @@ class DeckSettings(Group):
     """How long a deck lasts in Redis, give or take a tenth. Keep it at several batch runs."""
 
     scoring_budget: int = Field(default=200, ge=0)
-    """Candidates that the model scores for one viewer, picked by a cheap estimate and by lot. It is
-    at least one and a half decks; 0 scores everyone."""
+    """Candidates that the model scores for one viewer, picked by a cheap estimate and at random. It
+    is at least one and a half decks; 0 scores everyone."""
 
     live_budget: int = Field(default=1000, ge=1, le=20_000)
     """Candidates that a live build picks from, besides those who already like the viewer."""

@@ -46,7 +46,7 @@ def render(db: Connection, version: registry.Version) -> str:
         trained_at=version.trained_at.astimezone(UTC),
         labels=summary.METRICS,
         margins=summary.MARGINS,
-        by_lot=card.get("by_lot"),
+        at_random=card.get("at_random"),
         charts={
             "roc": plots.roc({own: data["roc"], rival: data["rival_roc"]}),
             "calibration": plots.calibration(data["reliability"]),

@@ -74,7 +74,7 @@ def best_first(shortlists: Array, demand: Array, options: DeckOptions) -> Array:
 
 
 def with_places_set_aside(shortlists: Array, columns: Array, options: DeckOptions) -> Array:
-    """Decks from `best_first`, with the reserved cards and those drawn by lot in their places."""
+    """Decks from `best_first`, with the reserved and the random cards in their places."""
     rows = np.arange(len(columns))[:, None]
     sources = shortlists["source"][rows, columns]
     return columns[rows, _set_aside(sources, options)[:, : options.deck_size]]
@@ -95,18 +95,18 @@ def falling(values: Array) -> Array:
 
 def _set_aside(sources: Array, options: DeckOptions) -> Array:
     """Reorder rows that run best first. The nth reserved card moves up to the nth reserved place,
-    unless it is ahead of it. A card drawn by lot takes its place whatever its worth."""
-    lengths, spare = np.count_nonzero(sources, axis=1), len(options.lot_places)
+    unless it is ahead of it. A card drawn at random takes its place whatever its worth."""
+    lengths, spare = np.count_nonzero(sources, axis=1), len(options.random_places)
     reordered = np.empty(sources.shape, np.intp)
     stays, is_free = np.ones((2, *sources.shape), bool)
     for source, places in (
         (Source.RESERVED, options.reserved_places),
-        (Source.LOT, options.lot_places),
+        (Source.RANDOM, options.random_places),
     ):
         rows, ranks = np.nonzero(sources == source)
         nth = np.arange(len(rows)) - np.searchsorted(rows, rows)
         due = np.append(places, sources.shape[1]).take(nth, mode="clip")
-        moves = (due < lengths[rows]) & ((ranks + spare > due) | (source == Source.LOT))
+        moves = (due < lengths[rows]) & ((ranks + spare > due) | (source == Source.RANDOM))
         rows, ranks, due = rows[moves], ranks[moves], due[moves]
         reordered[rows, due], is_free[rows, due], stays[rows, ranks] = ranks, False, False
     reordered[is_free] = np.broadcast_to(np.arange(sources.shape[1]), sources.shape)[stays]

@@ -93,7 +93,7 @@ def _shortlist(
     liked_back[source == Source.LIKER] = 1
     weight = options.noise(viewer, candidate) * priority(candidate)
     values = worth(like, liked_back, weight, demand[candidate.rows], options)
-    values[(source == Source.RESERVED) | (source == Source.LOT)] = np.inf
+    values[(source == Source.RESERVED) | (source == Source.RANDOM)] = np.inf
 
     lists = Ragged.from_lengths(values, counts)
     best = falling(lists.padded())[:, : options.shortlist_size]

@@ -14,7 +14,7 @@ from features.vocabulary import DAY
 
 DRAW_BITS = 12
 _NORMAL = np.array([NormalDist().inv_cdf((n + 0.5) / 2**DRAW_BITS) for n in range(2**DRAW_BITS)])
-LOT_EVERY = 5  # reserved places, for each card that is drawn by lot from everyone
+RANDOM_EVERY = 5  # reserved places, for each card that is drawn at random from everyone
 
 
 class DeckSettings(Protocol):
@@ -65,10 +65,10 @@ class DeckOptions:
         return np.arange(every - 1, self.deck_size, every) if every else np.arange(0)
 
     @cached_property
-    def lot_places(self) -> Array:
+    def random_places(self) -> Array:
         """Midway between two reserved places."""
         half = self.reserved_every // 2
-        return self.reserved_places[1::LOT_EVERY] - half if half else np.arange(0)
+        return self.reserved_places[1::RANDOM_EVERY] - half if half else np.arange(0)
 
     def draws(self, viewers: People, candidates: People) -> Array:
         """32 random bits per pair, the same all day. The highest are the best mixed."""

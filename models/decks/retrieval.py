@@ -1,8 +1,8 @@
 """Which of a viewer's eligible candidates are worth the model's time.
 
-Most are the best by a cheap estimate of what `allocation.worth` will make of them. Others go by
-lot, so that the model can find whom the estimate overlooks. It all works on matrices with a row
-per viewer and a column per candidate.
+Most are the best by a cheap estimate of what `allocation.worth` will make of them. Others are drawn
+at random, so that the model can find whom the estimate overlooks. It all works on matrices with a
+row per viewer and a column per candidate.
 """
 
 import numpy as np
@@ -17,7 +17,7 @@ from features.vocabulary import Source
 from models.decks.allocation import priority, worth
 from models.decks.options import DeckOptions
 
-BY_LOT = 1 / 8  # of the budget
+RANDOM_SHARE = 1 / 8  # of the budget
 TRIES = 8  # candidates looked at for each that is to be drawn
 VIEWERS_AT_ONCE = 16  # so that the estimate's matrices stay in the processor's cache
 
@@ -40,10 +40,10 @@ def retrieve(
     sources = allowed.view(np.uint8) * np.uint8(Source.BATCH)
 
     def draw(among: Array, count: int, salt: int) -> tuple[Array, Array]:
-        return _by_lot(others, among, count, uniform(viewers.id, 4 * options.seed + salt))
+        return _at_random(others, among, count, uniform(viewers.id, 4 * options.seed + salt))
 
     if options.budget and len(choosy := np.flatnonzero(counts > options.budget)):
-        drawn = round(BY_LOT * options.budget)
+        drawn = round(RANDOM_SHARE * options.budget)
         for start in range(0, len(choosy), VIEWERS_AT_ONCE):
             rows = choosy[start : start + VIEWERS_AT_ONCE]
             values = estimate(viewers[rows], candidates, demand, options)
@@ -53,7 +53,7 @@ def retrieve(
     sources[draw(needs_exposure(candidates), len(options.reserved_places), 1)] = Source.RESERVED
     # Someone whose deck takes all the active people is shown everyone in any case.
     others[_count(allowed & active) <= options.deck_size] = False
-    sources[draw(active, len(options.lot_places), 2)] = Source.LOT
+    sources[draw(active, len(options.random_places), 2)] = Source.RANDOM
     sources[admires & allowed] = Source.LIKER
     return sources
 
@@ -95,7 +95,7 @@ def _best(values: Array, allowed: Array, count: int) -> Array:
     return keys >= np.partition(keys, -count, axis=1)[:, -count, None]
 
 
-def _by_lot(allowed: Array, among: Array, count: int, starts: Array) -> tuple[Array, Array]:
+def _at_random(allowed: Array, among: Array, count: int, starts: Array) -> tuple[Array, Array]:
     """The rows and columns of up to `count` allowed pairs a viewer.
 
     The candidates stand in a circle by their ids, which are random. Each viewer starts at a share

@@ -60,9 +60,9 @@ def measure_rival(test: Array, theirs: Array, ours: Array) -> dict[str, Any]:
     return {**measure(test, theirs), "margin": margin, **_auc_margins(test, theirs, ours)}
 
 
-def measure_by_lot(test: Array, chances: Array, current: Array) -> dict[str, Any] | None:
-    """On the cards that were drawn by lot. A model chose the others, which flatters or hides it."""
-    drawn = test["by_lot"]
+def measure_random_cards(test: Array, chances: Array, current: Array) -> dict[str, Any] | None:
+    """On the cards drawn at random. A model chose the others, which flatters or hides it."""
+    drawn = test["at_random"]
     if drawn.sum() < FEWEST_IN_GROUP:
         return None
     return {

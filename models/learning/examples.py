@@ -19,7 +19,7 @@ def layout(extra: tuple[str, ...] = ()) -> np.dtype[np.void]:
             ("viewer", "<i8"),
             ("candidate", "<i8"),
             ("liked", "?"),
-            ("by_lot", "?"),  # the card was drawn by lot, and no model chose it
+            ("at_random", "?"),  # the card was drawn at random, and no model chose it
             ("simple_order", "<f4"),
             # Of the viewer, for results by group.
             ("gender", "u1"),

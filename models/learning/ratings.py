@@ -31,6 +31,6 @@ def step(
     for _ in range(8):
         rate = sigmoid(start + slope * change)
         information = slope**2 * swipes * rate * (1 - rate)
-        pull = slope * (likes - swipes * rate) - precision * change
-        change += (pull / (information + precision)).clip(-1, 1)
+        gradient = slope * (likes - swipes * rate) - precision * change
+        change += (gradient / (information + precision)).clip(-1, 1)
     return change, information

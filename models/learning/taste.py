@@ -115,20 +115,20 @@ def _descend(
     found.precision[:, 1:] += per_person(weight * (_dot(met, met) - 1))[:, None] / (width - 1)
 
     swipes = np.maximum(np.bincount(rows, minlength=count), 1, dtype=np.float32)
-    direction, last_pull = np.zeros((2, count, width), np.float32)
+    direction, last_gradient = np.zeros((2, count, width), np.float32)
     last_size: Array = np.ones(count, np.float32)
     for _ in range(steps):
-        pull = (terms.T @ (liked - chance)).reshape(count, width)
-        pull -= stiffness * (found.mean - prior.mean)
-        scaled = pull / found.precision
-        momentum = np.maximum(_dot(scaled, pull - last_pull) / last_size, 0)
+        gradient = (terms.T @ (liked - chance)).reshape(count, width)
+        gradient -= stiffness * (found.mean - prior.mean)
+        scaled = gradient / found.precision
+        momentum = np.maximum(_dot(scaled, gradient - last_gradient) / last_size, 0)
         direction = scaled + momentum[:, None] * direction
-        last_pull, last_size = pull, _dot(scaled, pull) + 1e-12
+        last_gradient, last_size = gradient, _dot(scaled, gradient) + 1e-12
 
         change = terms @ direction.ravel()
         curvature = per_person((chance * (1 - chance) + LEAST_CURVATURE) * change**2)
         curvature += _dot(stiffness * direction, direction) + 1e-12
-        length = _dot(pull, direction) / curvature
+        length = _dot(gradient, direction) / curvature
         # Log-odds move by at most 2 on average, since the curve is far from straight beyond that.
         reach = np.sqrt(per_person(change**2) / swipes)
         length /= np.maximum(np.abs(length) * reach / 2, 1)

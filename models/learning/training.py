@@ -101,7 +101,7 @@ def _judge(
             str(SIMPLE_ORDER): evaluation.measure_simple_order(test, chances),
             **{str(v): evaluation.measure_rival(test, own, chances) for v, own in theirs.items()},
         },
-        "by_lot": evaluation.measure_by_lot(test, chances, current),
+        "at_random": evaluation.measure_random_cards(test, chances, current),
         "plots": evaluation.plots(trained.model, earlier, test, chances, current),
     }
     guessing = metrics.losses(test["liked"], test["liked"].mean())

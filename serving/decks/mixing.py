@@ -1,7 +1,7 @@
 """Bringing a deck up to date without building it again.
 
 Likers, newcomers and boosted people move into the next cards, all in the same way and to places
-drawn by lot, so that a card's place does not tell which of them it is. A viewer whose plan hides
+drawn at random, so that a card's place does not tell which of them it is. A viewer whose plan hides
 who likes them could still compare one read with the next. For them a like moves nothing, and a
 new deck has only a few likers, who are spread over all of it.
 """

@@ -162,7 +162,7 @@ async def _cards(services: Services, viewer: int, likes: list[Like]) -> list[Car
         return []
     kept = {like.swiper: like.distance_km for like in likes}
     rows = await services.fetch(CARDS, viewer=viewer, ids=arrays.literal(kept))
-    await services.swipes.note_distances(
+    await services.swipes.keep_distances(
         {(row.user_id, viewer): row.distance_km for row in rows if not kept[row.user_id]}
     )
     rows = [row._replace(distance_km=kept[row.user_id] or row.distance_km) for row in rows]

@@ -16,7 +16,7 @@ SQL = load_queries(__file__)
 
 
 async def record(services: Services, swipes: Sequence[Swipe]) -> None:
-    """Commit the swipes, and note on each what became of it."""
+    """Commit the swipes, and record on each what became of it."""
     pairs = arrays.columns((swipe.swiper, swipe.target) for swipe in swipes)
     async with services.transaction() as db:
         ((at, active, plan_names, distances),) = await fetch(db, SQL["admit_swipes"], *pairs)
@@ -55,6 +55,6 @@ async def undo(services: Services, action: Swipe) -> None:
 
 
 def _note(services: Services, swipe: Swipe, added: Added) -> None:
-    swipe.note(added)
+    swipe.set_outcome(added)
     if added.is_change:
         services.shared(Tally).decided(swipe.swiper, added.before, added.after)

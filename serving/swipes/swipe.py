@@ -24,7 +24,7 @@ class Swipe(Action):
     liked_back: bool = False  # as far as is known; only the match upsert is sure
     match_id: int | None = None
 
-    def note(self, added: Added) -> None:
+    def set_outcome(self, added: Added) -> None:
         self.standing = added.after.decision if added.after else UNDO
         self.liked_back = added.liked_back
 

@@ -40,8 +40,8 @@ def collect(
         return np.empty(0, layout)
     is_recent = F.col("day") >= newest - window
     swipes = swipes.where(is_recent)
-    lot = F.pmod(F.xxhash64("swiper", "target"), F.lit(swipes.count()))
-    with kept(decisions(swipes.where(lot < most), "source")) as sample:
+    draw = F.pmod(F.xxhash64("swiper", "target"), F.lit(swipes.count()))
+    with kept(decisions(swipes.where(draw < most), "source")) as sample:
         days = lake.read(BEHAVIOUR_DAYS).where(is_recent)
         joined = as_of_each(sample, lake.read(PROFILE_HISTORY), days)
         describe = partial(
@@ -52,7 +52,7 @@ def collect(
 
 
 def as_of_each(swipes: DataFrame, history: DataFrame, days: DataFrame) -> DataFrame:
-    """Rows of `at`, `liked` and `by_lot`. `swiper` and `target` hold the columns of `People`."""
+    """Rows of `at`, `liked` and `at_random`. `swiper` and `target` hold the columns of `People`."""
     people = swipes.select(F.explode(F.array("swiper", "target")).alias("id"))
     snapshots = _with_validity(history.join(people, "id", "left_semi"))
     at = F.col("swiped_at")
@@ -72,8 +72,8 @@ def as_of_each(swipes: DataFrame, history: DataFrame, days: DataFrame) -> DataFr
             .join(days, ["id", "day"], "inner")
             .select(*others, person.alias(side))
         )
-    by_lot = F.col("source").eqNullSafe(Source.LOT.value).alias("by_lot")
-    return swipes.select("swiper", "target", "liked", by_lot, at.cast("double").alias("at"))
+    at_random = F.col("source").eqNullSafe(Source.RANDOM.value).alias("at_random")
+    return swipes.select("swiper", "target", "liked", at_random, at.cast("double").alias("at"))
 
 
 def _with_validity(history: DataFrame) -> DataFrame:
@@ -93,7 +93,7 @@ def _describe(
     at, liked = np.asarray(batch["at"]), np.asarray(batch["liked"])
     viewers, candidates = (_people(batch[side], at, impressions) for side in SIDES)
     described = examples.describe(viewers, candidates, liked, layout)
-    described["by_lot"] = batch["by_lot"]
+    described["at_random"] = batch["at_random"]
     return {"examples": [described.tobytes()]}
 
 

@@ -74,12 +74,12 @@ def test_newcomers_and_the_seldom_shown_get_their_places_however_poor_their_scor
         return np.where(candidates.id > 380, 0.001, 0.5).astype(np.float32)
 
     decks = build_decks(people[:200], people, dislikes_them, DeckOptions(seed=1))
-    assert (decks["id"][:, 9::10] > 380).mean() > 0.98  # now and then, one is drawn by lot as well
+    assert (decks["id"][:, 9::10] > 380).mean() > 0.98  # now and then, one is a random card too
     exposure = np.bincount(decks["id"].ravel())[381:]
     assert exposure.min() > exposure.max() / 2
 
 
-def test_retrieval_finds_whom_taste_points_to_and_the_lot_owes_nothing_to_the_model():
+def test_retrieval_finds_whom_taste_points_to_and_the_random_draw_owes_nothing_to_the_model():
     rng, states = np.random.default_rng(0), np.zeros(3000, behaviour.STATE)
     states["shown_lately"], states["last_shown_day"] = 100, NOW // DAY
     for name in ("taste", "style"):
@@ -95,7 +95,7 @@ def test_retrieval_finds_whom_taste_points_to_and_the_lot_owes_nothing_to_the_mo
     )
     found, best = ((decks["like"] * decks["liked_back"])[:, :9].mean() for decks in (few, everyone))
     assert found > 0.85 * best
-    assert (np.nonzero(few["source"] == Source.LOT)[1].reshape(96, 2) == [14, 64]).all()
+    assert (np.nonzero(few["source"] == Source.RANDOM)[1].reshape(96, 2) == [14, 64]).all()
     usual = by_taste(people[:1500], people[1500:]).mean()
     assert few["like"][:, [14, 64]].mean() == pytest.approx(usual, abs=0.05)
 

@@ -87,15 +87,15 @@ def test_only_a_gain_beyond_chance_that_spoils_no_deck_wins(log_loss, auc_per_vi
     assert (won, words in verdict) == (wins, True)
 
 
-def test_cards_drawn_by_lot_are_measured_apart(swipes, first):
+def test_cards_drawn_at_random_are_measured_apart(swipes, first):
     drawn = swipes[:3600].copy()
-    drawn["by_lot"] = drawn["candidate"] % 4 == 0
+    drawn["at_random"] = drawn["candidate"] % 4 == 0
     outcome = training.train(drawn, {})
     test = training.hold_out(examples.in_order(drawn))[1]
-    test = test[test["by_lot"]]
+    test = test[test["at_random"]]
     chances = evaluation.predict(outcome.trained.holdout, test)
-    assert outcome.card["by_lot"]["metrics"]["auc"] == metrics.auc(test["liked"], chances)
-    assert (outcome.card["by_lot"]["swipes"], first.card["by_lot"]) == (len(test), None)
+    assert outcome.card["at_random"]["metrics"]["auc"] == metrics.auc(test["liked"], chances)
+    assert (outcome.card["at_random"]["swipes"], first.card["at_random"]) == (len(test), None)
 
 
 def test_own_parameters_reach_lightgbm_even_if_masks_cannot_hold_the_trees(swipes):

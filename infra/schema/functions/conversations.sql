@@ -28,7 +28,7 @@ BEGIN
     IF message.status = 'delivered' THEN
         INSERT INTO outbox (type, recipient, match_id, seq)
         VALUES ('message', reader, message.match_id, message.seq);
-        PERFORM note_reply(message, reader);
+        PERFORM mark_first_reply(message, reader);
     END IF;
 END $$;
 

@@ -7,7 +7,7 @@ RETURN coalesce(p.changes, CASE
     WHEN p.revision = p.imported_revision THEN '{}' ELSE ARRAY['profile', 'pause', 'activity'] END);
 
 -- An import marks its own writes by moving `imported_revision`.
-CREATE FUNCTION note_changes() RETURNS trigger LANGUAGE plpgsql AS $$
+CREATE FUNCTION mark_changes() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
     NEW.changes := changed_here(OLD);
     IF NEW.imported_revision = OLD.imported_revision THEN
@@ -29,8 +29,8 @@ BEGIN
     RETURN NEW;
 END $$;
 
-CREATE TRIGGER note_changes BEFORE UPDATE ON profiles FOR EACH ROW
-WHEN (OLD.imported_revision IS NOT NULL) EXECUTE FUNCTION note_changes();
+CREATE TRIGGER mark_changes BEFORE UPDATE ON profiles FOR EACH ROW
+WHEN (OLD.imported_revision IS NOT NULL) EXECUTE FUNCTION mark_changes();
 
 -- Since when a block, a ban or a deletion has kept two people apart. Null if none does.
 CREATE FUNCTION parted_at(a bigint, b bigint) RETURNS timestamptz LANGUAGE plpgsql STABLE AS $$

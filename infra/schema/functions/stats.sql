@@ -127,7 +127,7 @@ CREATE TRIGGER place BEFORE INSERT OR UPDATE OF matched_at ON pairs
 FOR EACH ROW WHEN (NEW.matched_at IS NOT NULL AND NEW.area IS NULL) EXECUTE FUNCTION place_match();
 
 -- The first delivered message from the second of the two makes a match a conversation.
-CREATE FUNCTION note_reply(message messages, reader bigint) RETURNS void LANGUAGE plpgsql AS $$
+CREATE FUNCTION mark_first_reply(message messages, reader bigint) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
     UPDATE pairs SET first_reply_at = message.sent_at
     WHERE match_id = message.match_id AND first_reply_at IS NULL AND EXISTS (

@@ -6,7 +6,7 @@ CREATE FUNCTION count_given(swipers bigint[], decisions smallint[], at timestamp
 LANGUAGE plpgsql AS $$
 BEGIN
     INSERT INTO likes_given AS g (person, day, likes, supers)
-    SELECT swiper, (at AT TIME ZONE 'UTC')::date,
+    SELECT swiper, utc_day(at),
         count(*) FILTER (WHERE NOT is_super(decision)), count(*) FILTER (WHERE is_super(decision))
     FROM unnest(swipers, decisions) s (swiper, decision) WHERE is_like(decision)
     GROUP BY swiper ORDER BY swiper

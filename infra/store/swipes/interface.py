@@ -113,7 +113,7 @@ class SwipeStore(Protocol):
     async def given(self, people: Collection[int], day: date) -> dict[int, Given]:
         """The likes that `add` stored on this UTC day, which is today."""
 
-    async def note_distances(self, distances: dict[Pair, int]) -> None:
+    async def keep_distances(self, distances: dict[Pair, int]) -> None:
         """Give a distance in km to swipes that were stored without one."""
 
     # One person's swipes

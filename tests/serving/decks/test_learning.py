@@ -36,6 +36,6 @@ def test_what_was_served_stays_and_the_rest_follows_the_new_taste(world, db, red
             world.swipe(viewer, others[card], Decision.LIKE if styles[card] > 0 else Decision.PASS)
         following = shown(api, viewer, limit=25)
         assert following[:4] == page[21:]
-        assert sum(styles[card] > 0 for card in following[4:]) >= 18  # but for places by lot
+        assert sum(styles[card] > 0 for card in following[4:]) >= 18  # but for the random places
         assert stored(redis, viewer).swipes_then == 21
         assert shown(api, viewer, limit=25) == following

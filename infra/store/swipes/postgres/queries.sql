@@ -4,7 +4,7 @@ SELECT * FROM standing_swipes(%s::bigint[], %s::bigint[]);
 -- name: given
 SELECT person, likes, supers FROM likes_given WHERE person = ANY(%s::bigint[]) AND day = %s;
 
--- name: note_distances
+-- name: keep_distances
 UPDATE swipes s SET distance_km = given.km
 FROM unnest(%s::bigint[], %s::bigint[], %s::smallint[]) given (swiper, target, km), LATERAL (
     SELECT FROM swipes WHERE (swiper, target) = (given.swiper, given.target)

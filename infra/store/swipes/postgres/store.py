@@ -48,10 +48,10 @@ class PostgresSwipes:
         rows = await self._fetch("given", arrays.literal(people), day)
         return {person: Given(likes, supers) for person, likes, supers in rows}
 
-    async def note_distances(self, distances: dict[Pair, int]) -> None:
+    async def keep_distances(self, distances: dict[Pair, int]) -> None:
         if distances:
             rows = [(*pair, km) for pair, km in distances.items()]
-            await self._fetch("note_distances", *arrays.columns(rows))
+            await self._fetch("keep_distances", *arrays.columns(rows))
 
     async def glance(
         self, person: int, others: Collection[int], since: datetime | None = None

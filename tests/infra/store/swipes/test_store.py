@@ -113,7 +113,7 @@ def test_likes_wait_until_answered_and_again_after_an_undo(store, is_tidied):
 
 def test_a_distance_is_noted_once(store):
     store.add([Action(BOB, ANN, LIKE, distance_km=3), Action(CAT, ANN, LIKE)], NOON)
-    store.note_distances({(BOB, ANN): 8, (CAT, ANN): 9})
+    store.keep_distances({(BOB, ANN): 8, (CAT, ANN): 9})
     assert [like.distance_km for like in store.waiting_likes(ANN, 5)] == [9, 3]
 
 
