@@ -27,21 +27,29 @@ class Allowances:
     def __init__(self, services: Services) -> None:
         settings = services.settings
         self.turns = Turns(REQUESTS_AT_ONCE, settings.statement_timeout.total_seconds())
+        self._services = services
         self._counts = services.shared(LocalCounts)
         self._usual = settings.requests_per_minute
-        fastest = max(plan.swipes_per_minute for plan in app_file(services).plans.values())
-        self._extra = {  # what other settings allow must not be refused here
-            "swipes": settings.swipes_per_minute or fastest,
-            "deck": settings.deck_reads_per_minute,
-            "matches": settings.messages_per_minute,
-        }
 
     def admit(self, caller: Hashable, part: str, *, is_crowd: bool = False) -> None:
         """Count a request, and put the connections that this task takes down to its caller."""
-        allowance = self._usual * (CROWD if is_crowd else 1) + self._extra.get(part, 0)
+        allowance = self._usual * (CROWD if is_crowd else 1) + self._extra(part)
         if wait := self._counts.spend(hash((caller, part)), 1, allowance, 60):
             raise RateLimited(retry_after=wait)
         BORROWER.set(Borrower(caller))
+
+    def _extra(self, part: str) -> int:
+        """What a plan or another setting allows must not be refused here."""
+        settings = self._services.settings
+        match part:
+            case "swipes":
+                plans = app_file(self._services).plans.values()
+                return settings.swipes_per_minute or max(plan.swipes_per_minute for plan in plans)
+            case "deck":
+                return settings.deck_reads_per_minute
+            case "matches":
+                return settings.messages_per_minute
+        return 0
 
 
 class Throttle:

@@ -18,6 +18,7 @@ from serving.core.problems import RateLimited
 from serving.core.services import App, open_services
 from serving.core.turns import Turns
 from tests.support.api import problem, serve
+from tests.support.app_files import put_in_force
 from tests.support.chat import close_code, conversation, listening, open_socket
 from tests.support.cluster import redis_servers, with_redis
 from tests.support.pgbouncer import through_pgbouncer
@@ -62,6 +63,23 @@ def test_every_route_has_a_rate_limit(settings, world):
         with listening(api, person := world.person()), open_socket(api) as second:
             second.send(f'{{"token": "{person.token}"}}')
             assert close_code(second) == 4429
+
+
+@pytest.mark.settings(requests_per_minute=1)
+def test_the_limit_follows_a_plan_that_is_raised_while_the_api_runs(settings, world):
+    def swipe(api, swiper):
+        body = {"target_id": str(world.person().id), "decision": "pass"}
+        return api.post("/swipes", json=body, headers=swiper.headers).status_code
+
+    def can_swipe_often(api):
+        swiper = world.person()
+        return all(swipe(api, swiper) == 200 for _ in range(102))
+
+    put_in_force(settings, "[plans.free]\nswipes_per_minute = 100")
+    with serve(settings, worker=False) as api:
+        assert not can_swipe_often(api)
+        put_in_force(settings, "[plans.free]\nswipes_per_minute = 200")
+        eventually(lambda: can_swipe_often(api))
 
 
 @pytest.mark.settings(swipes_per_minute=100, deck_reads_per_minute=1, messages_per_minute=1)
