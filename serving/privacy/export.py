@@ -1,7 +1,7 @@
 """All of one person's data. The models only describe the JSON: they would be slow to write it."""
 
 from collections.abc import AsyncIterator
-from datetime import datetime
+from datetime import date, datetime
 from operator import itemgetter
 from typing import Any, Literal
 
@@ -86,6 +86,13 @@ class OwnBoost(BaseModel):
     expires_at: datetime
 
 
+class OwnDay(BaseModel):
+    """A UTC day on which the person used the app, and the H3 area of about 250 km² they were in."""
+
+    day: date
+    area: str
+
+
 class Export(BaseModel):
     profile: Profile
     account: OwnAccount
@@ -98,6 +105,7 @@ class Export(BaseModel):
     devices: list[OwnDevice]
     notifications: choices.PushChoices
     boosts: list[OwnBoost]
+    active_days: list[OwnDay]
 
 
 async def export_json(services: Services, person: int) -> bytes:

@@ -51,7 +51,10 @@ SELECT row_to_json(everything)::text AS json FROM (SELECT
         FROM devices WHERE person = %(person)s ORDER BY registered_at) t) AS devices,
     ARRAY(SELECT t FROM (
         SELECT factor, expires_at
-        FROM boosts WHERE person = %(person)s ORDER BY expires_at) t) AS boosts
+        FROM boosts WHERE person = %(person)s ORDER BY expires_at) t) AS boosts,
+    ARRAY(SELECT t FROM (
+        SELECT day, to_hex(area) AS area
+        FROM active_days WHERE person = %(person)s ORDER BY day) t) AS active_days
 ) everything;
 
 -- name: own_messages

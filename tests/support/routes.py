@@ -72,6 +72,7 @@ EXPORT = keys(
     notifications=PUSH_CHOICES,
     boosts=keys("factor expires_at"),
     plans=keys("plan until"),
+    active_days=keys("day area"),
 )
 REPORT = keys(
     "report_id reporter_id reported_id reason details created_at resolution",

@@ -1,6 +1,8 @@
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
+import h3
+
 from features.vocabulary import Decision
 from infra.store import keys
 from infra.store.cursor import open_window
@@ -29,6 +31,9 @@ def test_an_export_holds_all_that_a_person_did(api, world):
     assert [swipe.decision for swipe in parsed.swipes] == ["like", "pass"]
     assert [match["user_id"] for match in data["matches"]] == [str(friend.id)]
     assert [message.text for message in parsed.messages] == [PRIVATE["message"]]
+    area = world.value("SELECT area FROM profiles WHERE id = %s", zelda.id)
+    first = parsed.active_days[0]
+    assert (first.day, first.area) == (parsed.account.created_at.date(), h3.int_to_str(area))
 
 
 def test_an_export_pages_through_every_conversation_and_is_in_order(api, world, monkeypatch):
