@@ -17,6 +17,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from infra.errors import MatchdeckError
 from infra.schema.privileges import revoke_defaults
 from infra.store.postgres import Connection, load_queries
 
@@ -33,7 +34,12 @@ def pending(db: Connection) -> list[str]:
     if db.execute(SQL["history_table"]).fetchone() == (None,):
         return steps
     applied = {name for (name,) in db.execute(SQL["applied"])}
-    return [step for step in steps if step not in applied]
+    todo = [step for step in steps if step not in applied]
+    if todo and any(name[0].isdigit() for name in applied.difference(steps)):
+        raise MatchdeckError(  # or our functions would replace the ones that its tables need
+            "A newer Matchdeck has migrated this database. Run that one, or restore a backup."
+        )
+    return todo
 
 
 def migrate(db: Connection) -> list[str]:

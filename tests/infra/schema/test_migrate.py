@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import psycopg
 import pytest
 
+from infra.errors import MatchdeckError
 from infra.schema import migrate as migrations
 from infra.store.postgres import connect
 from tests.support.schema import described, documented
@@ -58,6 +59,20 @@ def test_an_edited_function_replaces_the_stored_one(db, tmp_path, monkeypatch):
         stored = db.execute("SELECT oid::regprocedure::text FROM pg_proc WHERE proname = 'answer'")
         assert stored.fetchall() == [(f"answer({kind})",)]
     assert migrations.migrate(db) == []
+
+
+def test_older_code_does_not_put_its_functions_on_newer_tables(db, tmp_path, add_migration):
+    path = tmp_path / "answers.sql"
+    path.write_text("CREATE FUNCTION answer() RETURNS integer LANGUAGE sql RETURN 42;")
+    older = migrations.MIGRATIONS
+    add_migration("9000_notes", "CREATE TABLE notes ()")
+    with pytest.MonkeyPatch.context() as newer:
+        newer.setattr(migrations, "FUNCTIONS", [*migrations.FUNCTIONS, path])
+        migrations.migrate(db)
+    with pytest.MonkeyPatch.context() as rolled_back:
+        rolled_back.setattr(migrations, "MIGRATIONS", older)
+        with pytest.raises(MatchdeckError, match="newer Matchdeck"):
+            migrations.migrate(db)
 
 
 def test_writes_go_on_while_an_index_is_built(settings, db, world, stage, add_migration):
