@@ -62,7 +62,7 @@ PUSH_CHOICES = keys("match message super_like")
 EXPORT = keys(
     profile=OWN_PROFILE,
     account=keys("subject created_at last_active_at banned_at suspended_at")
-    | keys("gender_changed_at removed_texts"),
+    | keys("gender_changed_at removed_texts sent_cards vector"),
     swipes=keys("target_id decision swiped_at"),
     matches=keys("match_id user_id matched_at"),
     messages=keys("match_id text sent_at status"),
@@ -77,7 +77,9 @@ EXPORT = keys(
 REPORT = keys(
     "report_id reporter_id reported_id reason details created_at resolution",
     evidence=keys(
-        "name age bio interests attributes", photos=PHOTO, messages=RECEIPT | keys("sender text")
+        "name age bio interests attributes sent_cards",
+        photos=PHOTO,
+        messages=RECEIPT | keys("sender text"),
     ),
 )
 CASE = keys(
