@@ -52,7 +52,7 @@ def read(path, **options):
         PLAIN.removesuffix(",\n"),
         "\ufeff" + PLAIN,
         'Members, 2024;"all\n\nsep=,\n' + PLAIN,
-        gzip.compress(PLAIN.encode()),
+        gzip.compress(PLAIN.encode(), mtime=0),
     ],
 )
 def test_one_table_in_many_forms(tmp_path, content):
@@ -84,7 +84,7 @@ def test_parquet_is_known_by_its_content_and_counts_rows(tmp_path):
         ("subject,birth_date,Birth Date\n", "two columns for birth_date"),
         (b"PK\3\4rest", "Save the table as CSV"),
         (b"PAR1 and no more", "cannot be read"),
-        (gzip.compress(PLAIN.encode())[:-12], "cannot be read"),
+        (gzip.compress(PLAIN.encode(), mtime=0)[:-12], "cannot be read"),
         (PLAIN + '9,x,"open\n10,y,z\n', "a quote on line 4 is never closed"),
         (PLAIN + '9,x,"open', "a quote on line 4 is never closed"),
         (PLAIN + "9,x,a,b\n,y\n", "line 4: it has more fields.*line 5: subject is empty"),
