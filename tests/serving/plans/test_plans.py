@@ -6,6 +6,7 @@ import pytest
 from features.vocabulary import Decision
 from tests.support.api import problem, serve
 from tests.support.app_files import with_app_file
+from tests.support.decks import shown
 from tests.support.swiping import action, replay, stored, swipe, undo
 
 PLANS = """
@@ -157,6 +158,16 @@ def test_a_pass_that_can_be_undone_does_not_tell_who_is_counted(api, world, db):
         assert counts(api, ann) == (1, 1)
     db.execute("UPDATE swipes SET swiped_at = swiped_at - interval '1 day'")
     assert counts(api, ann) == (0, 0)
+
+
+@pytest.mark.parametrize(("plan", "moves"), [("free", False), ("gold", True)])
+def test_a_super_like_moves_a_card_only_for_a_plan_that_sees_likes(api, world, plan, moves):
+    ann, *others = (world.person() for _ in range(8))
+    subscribe(api, world, ann, plan)
+    before = shown(api, ann)
+    (last,) = (other for other in others if other.id == before[-1])
+    swipe(api, last, ann, "super").raise_for_status()
+    assert shown(api, ann) == ([last.id, *before[:-1]] if moves else before)
 
 
 def test_a_refused_like_does_not_tell_who_likes_back(api, world):
