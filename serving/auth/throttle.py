@@ -61,8 +61,11 @@ class Throttle:
         self._exempt = exempt
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "http" or scope["path"] in self._exempt:
+        if scope["type"] != "http":
             return await self._app(scope, receive, send)  # a socket is admitted as it signs in
+        if scope["path"] in self._exempt:  # not counted, but held to one caller's share of the pool
+            BORROWER.set(Borrower((_address(scope), scope["path"])))
+            return await self._app(scope, receive, send)
         services: Services = scope["app"].state.services
         identity = scope["identity"] = await _identify(services, scope)
         # Addresses say little behind a load balancer, so strangers are told apart by URL too.

@@ -116,6 +116,20 @@ def test_one_person_cannot_hold_the_pool(settings, world, stage):
         assert {reply.result().status_code for reply in flood} == {200}
 
 
+def test_scrapes_cannot_hold_the_pool(settings, world, stage):
+    bystander = world.person()
+    with serve(settings, worker=False) as api, ThreadPoolExecutor(15) as threads:
+        lock = stage.hold("LOCK TABLE erasures")
+        flood = [threads.submit(api.get, api.base_url.join("/metrics")) for _ in range(15)]
+        eventually(lambda: world.value(WAITING) >= 3)
+        for _ in range(3):
+            assert api.get("/matches", headers=bystander.headers).status_code == 200
+        assert api.get(api.base_url.join("/readyz")).status_code == 200
+        assert world.value(WAITING) == 3
+        lock.rollback()
+        assert {reply.result().status_code for reply in flood} == {200}
+
+
 @pytest.mark.settings(statement_timeout=timedelta(seconds=1))
 @pytest.mark.parametrize("way", [nullcontext, through_pgbouncer])
 def test_a_slow_statement_is_cancelled_in_postgres_too(settings, world, stage, way, caplog):
