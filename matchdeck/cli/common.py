@@ -28,7 +28,7 @@ def connected() -> "Connection":
 
 
 def check_subjects(*subjects: str) -> None:
-    from serving.profiles.rules import MAX_SUBJECT, is_subject
+    from serving.auth.subjects import MAX_SUBJECT, is_subject
 
     if not all(map(is_subject, subjects)):
         raise MatchdeckError(f"Give subjects of 1 to {MAX_SUBJECT} printable characters.")

@@ -4,7 +4,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from infra.store.postgres import Connection, load_queries
-from serving.profiles.rules import is_subject
+from serving.auth.subjects import is_subject
 
 SQL = load_queries(__file__, "subjects.sql")
 

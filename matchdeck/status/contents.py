@@ -41,7 +41,7 @@ def contents(db: postgres.Connection, settings: Settings) -> dict[str, Any]:
 
 def _model(db: postgres.Connection) -> dict[str, Any] | None:
     """None while decks come in the simple order."""
-    ((version, on_trial, _, share),) = db.execute(IN_SERVICE)
+    ((version, on_trial, _, share, _),) = db.execute(IN_SERVICE)
     if not (version or on_trial):
         return None
     (trained_at,) = db.execute(SQL["model"], {"version": version}).fetchone() or (None,)

@@ -9,12 +9,12 @@ from pydantic import BaseModel, Field
 from infra.store.postgres import load_queries
 from serving.admin.audit import record
 from serving.auth.dependencies import Admin
+from serving.auth.subjects import MAX_SUBJECT
 from serving.core.fields import Id, Storable
 from serving.core.problems import NotFound
 from serving.core.services import App
 from serving.photos.links import Links, Photo
 from serving.profiles.attributes import Attributes
-from serving.profiles.rules import MAX_SUBJECT
 
 SQL = load_queries(__file__)
 router = APIRouter(prefix="/users")

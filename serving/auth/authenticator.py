@@ -13,10 +13,10 @@ from infra.store.postgres import AsyncConnection, load_queries
 from serving.auth import tokens
 from serving.auth.claims import satisfies
 from serving.auth.provider import Provider
+from serving.auth.subjects import is_subject
 from serving.core.problems import Problem
 from serving.core.seldom import Seldom
 from serving.core.services import Services
-from serving.profiles.rules import is_subject
 
 log = logging.getLogger(__name__)
 

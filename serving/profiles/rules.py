@@ -11,16 +11,11 @@ from features.age import age_on
 from features.vocabulary import MAX_AGE, MIN_AGE
 from infra.text import label, one_line
 
-MAX_SUBJECT = 255  # OpenID Connect's own limit
 MAX_NAME = 60
 MAX_BIO = 1000
 MAX_INTEREST = 50
 MAX_INTERESTS = 30
 MAX_REQUIRED_INTERESTS = 5
-
-
-def is_subject(text: str) -> bool:
-    return 0 < len(text) <= MAX_SUBJECT and text.isprintable()
 
 
 def clean_name(name: str) -> str:

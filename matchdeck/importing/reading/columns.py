@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from matchdeck.importing.reading.rows import Column, Rows
-from serving.profiles import rules
+from serving.auth.subjects import MAX_SUBJECT, is_subject
 
 Code = TypeVar("Code")
 
@@ -93,8 +93,8 @@ def _number(cell: str) -> float:
 
 
 def _subject(cell: str) -> str:
-    if not rules.is_subject(cell):
-        raise ValueError(f"must be at most {rules.MAX_SUBJECT} printable characters")
+    if not is_subject(cell):
+        raise ValueError(f"must be at most {MAX_SUBJECT} printable characters")
     return cell
 
 

@@ -36,7 +36,7 @@ def test_quick_commands_load_nothing_heavy(settings, arguments):
 @pytest.mark.parametrize(
     ("arguments", "advice"),
     [
-        (["statsu"], "Did you mean 'status'?"),
+        (["statsu"], "Did you mean 'stats', 'status'?"),
         (["import", "swipes"], "See `matchdeck import swipes --help`."),
         (["import", "profiles", "absent.csv"], "'absent.csv' does not exist"),
         (["demo", "--users", "many"], "--users"),
