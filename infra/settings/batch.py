@@ -17,10 +17,10 @@ class BatchSettings(Group):
     """Batch jobs"""
 
     lake_url: Annotated[str, AfterValidator(_is_anchored)] = ""
-    """Home of the Delta tables: an absolute path or `s3a://` URL. Default: `lake` under home."""
+    """Where the lake is: an absolute path or an `s3a://` URL. Without it, `lake` under home."""
 
     spark_master: str = ""
-    """Spark's master URL. Default: the one given to `spark-submit`, or all local cores."""
+    """Spark's master URL. Without it, jobs use that of `spark-submit`, or all local cores."""
 
     spark_memory: str = Field(default="4g", pattern=r"^\d+[mg]$")
     """Heap of the Spark driver."""
@@ -29,16 +29,17 @@ class BatchSettings(Group):
     """The batch builds decks for people who opened the app this recently."""
 
     tile_pairs: int = Field(default=8_000_000, ge=1)
-    """The work of one Spark task, in pairs to score."""
+    """The size of one Spark task, counted in pairs of people to score."""
 
     pool_cap: int = Field(default=20_000, ge=1)
-    """About the most candidates in one tile's pool; a larger pool is sampled."""
+    """If a Spark task has more candidates than this, it takes a sample of about this many."""
 
     congestion: float = Field(default=1.0, ge=0, le=10)
-    """How far the demand on a candidate counts against them; 0 ranks by match chance alone."""
+    """How strongly decks avoid people who are already in high demand; 0 ignores demand."""
 
     jitter: float = Field(default=0.03, ge=0, le=1)
-    """The spread of the daily noise on scores, which keeps decks from all being alike."""
+    """How much daily noise is added to scores, so that decks are not all alike."""
 
     reserved_every: int = Field(default=10, ge=0)
-    """One place in this many goes to a newcomer or someone seldom shown; 0 reserves none."""
+    """One place in this many goes to a newcomer or someone seldom shown. 0 turns that off, and
+    the cards drawn at random too."""

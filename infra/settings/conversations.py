@@ -14,16 +14,16 @@ class ConversationSettings(Group):
     """Messages that one person may send in a minute, over all their matches."""
 
     chat_hold_terms: tuple[str, ...] = ("western union", "moneygram", "gift card code")
-    """Words and phrases that hold a message for review, as a JSON list."""
+    """Words and phrases that get a message or a profile text held for a moderator."""
 
     chat_reject_terms: tuple[str, ...] = ()
-    """Words and phrases that get a message refused, as a JSON list."""
+    """Words and phrases that get a message or a profile text refused."""
 
     chat_policy: ImportString[Callable[..., Any]] | None = None
     """Your own safety policy, as `module:function`, in place of the default one."""
 
     outbox_retention: timedelta = Field(default=timedelta(hours=6), gt=timedelta(0))
-    """How long delivered events and settled pushes are kept. Dead letters stay for 14 days."""
+    """How long delivered events and finished pushes are kept. Dead letters stay for 14 days."""
 
     push_attempts: int = Field(default=10, ge=1, le=100)
     """Attempts at a push before it becomes a dead letter."""
@@ -56,7 +56,7 @@ class ConversationSettings(Group):
     """Where pushes to development builds go."""
 
     fcm_credentials_file: FilePath | None = None
-    """A Firebase service account's JSON key, whose `token_uri` is the OAuth URL. Turns on FCM."""
+    """A Firebase service account's JSON key. Setting it turns on pushes through FCM."""
 
     fcm_url: str = "https://fcm.googleapis.com"
     """Where FCM pushes go."""

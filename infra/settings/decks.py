@@ -12,11 +12,11 @@ class DeckSettings(Group):
     """Cards in a stored deck."""
 
     deck_ttl: timedelta = timedelta(days=3)
-    """How long a deck lasts in Redis, give or take a tenth. Keep it at several batch runs."""
+    """About how long a deck lasts in Redis. Make it long enough to outlast a few failed runs."""
 
     scoring_budget: int = Field(default=200, ge=0)
-    """Candidates that the model scores for one viewer, picked by a cheap estimate and at random. It
-    is at least one and a half decks; 0 scores everyone."""
+    """How many candidates the model scores for one viewer, though never under one and a half
+    decks. 0 scores everyone, and lifts the pool cap."""
 
     live_budget: int = Field(default=1000, ge=1, le=20_000)
     """Candidates that a live build picks from, besides those who already like the viewer."""
@@ -29,4 +29,4 @@ class DeckSettings(Group):
     """How often a deck in use takes in newcomers and boosted people. Likers come in at once."""
 
     deck_reads_per_minute: int = Field(default=600, ge=1)
-    """Most deck reads by one person."""
+    """Deck reads that one person may make in a minute."""

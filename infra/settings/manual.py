@@ -9,7 +9,8 @@ from infra.settings.group import Group
 
 OPENING = """# Settings
 
-Settings are environment variables. A duration is ISO 8601 (`PT30M`, `P3D`), and a list is JSON.
+Every setting is an environment variable, and you need none to try Matchdeck. Write a duration in
+ISO 8601 (`PT30M` is 30 minutes, and `P3D` three days), and a list in JSON.
 This page is made from `infra/settings/` by `python -m infra.settings.manual`."""
 
 

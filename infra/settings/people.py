@@ -14,8 +14,7 @@ class PeopleSettings(Group):
     """People"""
 
     app: Path | None = None
-    """The TOML file of your attributes, gender labels, plans and report reasons. Without
-    it, the one that was last in force stays so."""
+    """The path of your [app file](your-app.md). Without it, the last one used stays in force."""
 
     signing_key: str | None = Field(default=None, min_length=32, repr=False)
     """Signs `matchdeck token`'s tokens and photo URLs. Give every API machine the same one.
@@ -47,8 +46,8 @@ class PeopleSettings(Group):
     """How long a resolved report, with its evidence, and an entry of the audit log are kept."""
 
     pass_retention: timedelta | None = Field(default=None, ge=timedelta(days=1))
-    """Passes older than this leave Postgres once they are in the lake, and those people can be
-    shown again. Without it, every pass stays."""
+    """Passes older than this are deleted from Postgres, and those people can be shown again. If
+    there is a lake, they are copied to it first. Without this setting, every pass stays."""
 
     @model_validator(mode="after")
     def _issuer_has_an_audience(self) -> Self:

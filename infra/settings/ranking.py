@@ -34,7 +34,7 @@ class RankingSettings(Group):
     """How far back from the newest swipe `train` looks."""
 
     training_swipes: int = Field(default=1_000_000, ge=1000)
-    """About the most swipes that `train` learns from; a fuller window is sampled."""
+    """If the window holds more swipes than this, `train` takes a sample of about this many."""
 
     auto_promote: bool = True
     """Let `train` promote a model that wins. Turn it off to try each in an experiment first."""
@@ -42,7 +42,7 @@ class RankingSettings(Group):
     plugins: Annotated[
         tuple[Annotated[str, AfterValidator(_imported)], ...], NoDecode, BeforeValidator(_names)
     ] = ()
-    """Modules to import, which declare your own features; with commas, or as a JSON list."""
+    """The modules that declare your own ranking features. Separate several with commas."""
 
     lightgbm_params: Annotated[dict[str, Any], NoDecode, BeforeValidator(_parsed)] = Field({})
     """JSON that overrides LightGBM's parameters in `train`, such as `{"num_leaves": 63}`."""

@@ -7,8 +7,7 @@ class SwipeSettings(Group):
     """Swipes"""
 
     swipes_per_minute: int | None = Field(default=None, ge=100)
-    """Swipes and undos that one person may send in a minute, whatever their plan. Without it, the
-    plan says: 1,000 by default."""
+    """Swipes and undos that one person may send in a minute. If set, it overrides every plan."""
 
     swipe_queue_size: int = Field(default=20_000, ge=100)
     """Swipes that may wait for Postgres in one API process. Any more get a 503."""
