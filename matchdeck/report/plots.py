@@ -12,6 +12,7 @@ from cycler import cycler
 from matplotlib.axes import Axes
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter, date2num
 from matplotlib.figure import Figure
+from matplotlib.patches import Patch
 from matplotlib.ticker import PercentFormatter
 
 from features.ragged import Array
@@ -77,8 +78,14 @@ def importance(axes: Axes, moves: Mapping[str, float]) -> None:
 @chart
 def drift(axes: Axes, indexes: Mapping[str, float]) -> None:
     _bars(axes, indexes, lambda index: AMBER if index > CLEAR_DRIFT else SLATE)
-    axes.axvline(CLEAR_DRIFT, color=SLATE, linewidth=1, linestyle=":")
+    line = axes.axvline(CLEAR_DRIFT, color=SLATE, linewidth=1, linestyle=":")
     axes.set_xlabel("Population stability index")
+    key = {
+        "Steady": Patch(color=SLATE),
+        "Has drifted": Patch(color=AMBER),
+        f"Threshold, {CLEAR_DRIFT}": line,
+    }
+    axes.figure.legend(key.values(), key.keys(), loc="outside upper center", ncols=len(key))
 
 
 @chart
