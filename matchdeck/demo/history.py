@@ -14,15 +14,22 @@ ANSWERED_SHARE = 0.7  # the other likes are still waiting
 
 
 def generate(
-    tastes: Tastes, *, per_person: int = 60, days: int = 28, seed: int = 0, prefix: str = "demo-"
+    tastes: Tastes,
+    *,
+    per_person: int = 60,
+    most_of_town: float = np.inf,
+    days: int = 28,
+    seed: int = 0,
+    prefix: str = "demo-",
 ) -> pa.Table:
     """Swipes in the format of `matchdeck import swipes`, oldest first.
 
     People browse about `per_person` eligible strangers, fewer where there are few, and answer
-    most of the likes that they get within a day or two.
+    most of the likes that they get within a day or two. Nobody comes across more than the share
+    `most_of_town` of their neighbours.
     """
     people, random = tastes.people, np.random.default_rng([seed, 2])
-    swiper, target = _encounters(people, per_person, random)
+    swiper, target = _encounters(people, per_person, most_of_town, random)
     joined = np.maximum(people.created_at[swiper], people.created_at[target])
     start = np.maximum(joined, people.now - days * DAY)
     at = start + np.multiply(people.last_active_at[swiper] - start, random.random(len(swiper)))
@@ -51,13 +58,14 @@ def generate(
 
 
 def _encounters(
-    people: Population, per_person: int, random: np.random.Generator
+    people: Population, per_person: int, most_of_town: float, random: np.random.Generator
 ) -> tuple[Indexes, Indexes]:
     """Pairs of neighbours who suit each other. A few people swipe far more than the rest."""
     square = people.lat // SQUARE_DEGREES * 1000 + people.lon // SQUARE_DEGREES
     _, square_of, sizes = np.unique(square, return_inverse=True, return_counts=True)
     residents, starts = np.argsort(square_of, kind="stable"), np.cumsum(sizes) - sizes
     appetite = per_person * random.lognormal(-0.32, 0.8, len(people))  # the factor's mean is 1
+    appetite = np.minimum(appetite, most_of_town * sizes[square_of] / TRIES)
     rounds = []
     for _ in range(TRIES):
         swiper = np.repeat(np.arange(len(people)), random.poisson(appetite))

@@ -55,11 +55,11 @@ def cities(place: str) -> tuple[City, ...]:
 
 
 def scatter(
-    count: int, place: str, random: np.random.Generator
+    count: int, place: str, random: np.random.Generator, largest: int | None = None
 ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
     """Latitudes and longitudes, thick in each city's core and thinning into its suburbs."""
     lat, lon, radius, population = np.array(
-        [(city.lat, city.lon, city.radius_km, city.population) for city in cities(place)]
+        [(city.lat, city.lon, city.radius_km, city.population) for city in cities(place)[:largest]]
     ).T
     home = random.choice(len(lat), count, p=population / population.sum())
     degrees = random.gamma(2, radius[home] / 2) / KM_PER_DEGREE

@@ -80,9 +80,14 @@ class Population:
 
 
 def generate(
-    count: int, *, seed: int = 0, place: str = DEFAULT_PLACE, now: datetime | None = None
+    count: int,
+    *,
+    seed: int = 0,
+    place: str = DEFAULT_PLACE,
+    largest: int | None = None,
+    now: datetime | None = None,
 ) -> Population:
-    """`count` people across a country (by ISO code) or in one city (by name)."""
+    """`count` people across a country (by ISO code) or its `largest` cities, or in one city."""
     random = np.random.default_rng(seed)
     moment = np.datetime64(int((now or datetime.now(UTC)).timestamp()), "s")
     gender = _draw(GENDER_SHARES, count, random)
@@ -91,7 +96,7 @@ def generate(
     # Birthdays keep a few days clear of today, so that `age` holds whatever the leap years do.
     days_old = (age * 365.25 + 3 + (years - age) * 358).astype("timedelta64[D]")
     leeway = 3 + (age - MIN_AGE) / 5
-    lat, lon = places.scatter(count, place, random)
+    lat, lon = places.scatter(count, place, random, largest)
     days_a_member = random.uniform(0, 180, count)
     days_away = np.minimum(random.exponential(3, count), np.minimum(days_a_member, 25))
     return Population(

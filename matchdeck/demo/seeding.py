@@ -20,6 +20,7 @@ from matchdeck.importing.subjects import Subjects
 from matchdeck.importing.swipes import import_swipes
 
 USUAL_PEOPLE = 10_000
+PEOPLE_PER_CITY = 150  # a small demo lives in fewer cities, or many would have nobody near them
 ELSEWHERE = (
     "The demo must not mix with real people, and {}. Give it a place of its own: set"
     " MATCHDECK_HOME to a new folder, and unset the other MATCHDECK_ variables."
@@ -44,15 +45,25 @@ def claim(db: Connection, settings: Settings, people: int) -> Demo:
 
 def load(db: Connection, demo: Demo) -> None:
     """Import the people and their history. After an interruption, this finishes the same ones."""
-    people = population.generate(demo.people, now=demo.generated_at)
+    people = population_of(demo)
     table, tastes = people.table(), Tastes(people)
     if in_force(db) == read_app_file(app.APP_FILE):  # under someone's own file, they answer nothing
         answers = app.answers(people)
         table = pa.table(dict(zip(table.column_names, table.columns, strict=True)) | answers)
         tastes = app.TastesWithGoals(people, answers["goal"])
     import_profiles(db, table)
-    import_swipes(db, history.generate(tastes))
+    import_swipes(db, history_of(tastes))
     db.execute(SQL["mark_loaded"])
+
+
+def population_of(demo: Demo) -> population.Population:
+    cities = max(1, demo.people // PEOPLE_PER_CITY)
+    return population.generate(demo.people, largest=cities, now=demo.generated_at)
+
+
+def history_of(tastes: Tastes) -> pa.Table:
+    """It leaves everyone some cards to swipe."""
+    return history.generate(tastes, most_of_town=0.6)
 
 
 def load_people(db: Connection, people: population.Population) -> NDArray[np.int64]:

@@ -42,7 +42,7 @@ def test_the_tiles_page_draws_the_run(whole, tabs):
     page.goto(f"{whole[1]}/demo/tiles")
     expect(page.locator("#figures")).to_contain_text("v1")
     expect(page.locator("#runs")).to_contain_text("allocate")
-    assert page.locator("#map polygon").count() > 50
+    assert page.locator("#map polygon").count() > 20
 
 
 def test_a_job_prints_only_json_when_asked_whatever_delta_has_to_say(whole):

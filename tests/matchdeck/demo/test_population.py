@@ -91,6 +91,17 @@ def test_history_is_between_suited_members_and_most_likes_are_answered():
     assert 0.5 < answered.mean() < 0.9
 
 
+@pytest.mark.parametrize("size", [300, 1500])
+def test_nearly_everyone_in_a_small_demo_has_cards_left(size):
+    people = seeding.population_of(seeding.Demo(size, NOW, loaded=False))
+    swipes = seeding.history_of(Tastes(people))
+    a, b = (pc.index_in(swipes[end], people.subjects()).to_numpy() for end in ("swiper", "target"))
+    left = suited(people, np.arange(size)[:, None], np.arange(size)[None, :])
+    np.fill_diagonal(left, False)
+    left[a, b] = False
+    assert left.any(axis=1).mean() > 0.95
+
+
 def test_the_demo_fills_in_its_own_app_file(settings, db, world):
     demo = seeding.claim(db, settings, 300)
     file = adopt(db, settings.model_copy(update={"app": APP_FILE}))
