@@ -16,7 +16,10 @@ from serving.core.problems import NotFound, Problem
 from serving.core.services import App
 
 FILES = {path.name: path for path in Path(__file__).with_name("web").iterdir()}
-POLICY = "default-src 'self'; img-src 'self' data:; base-uri 'none'; frame-ancestors 'none'"
+POLICY = (
+    "default-src 'self'; img-src 'self' data:; base-uri 'none'; frame-ancestors 'none';"
+    " require-trusted-types-for 'script'"
+)
 LOOPBACK = ("127.0.0.1", "localhost")
 
 
@@ -71,6 +74,7 @@ def people(app: App) -> list[dict[str, Any]]:
             "user_id": str(row.id),
             "name": row.name,
             "age": row.age,
+            "is_free": row.is_free,
             "interested_in": [gender.name for gender in Gender(row.interested_in)],
         }
         for row in cast(app.settings)

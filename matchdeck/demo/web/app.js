@@ -1,32 +1,50 @@
 // Pick a demo person, or be the one named in the address. Each tab can be someone else.
 
-import { Api, request } from "./api.js";
-import { $, element, poster, toast } from "./dom.js";
+import { Api, Problem, request } from "./api.js";
+import { $, count, make, poster, toast } from "./parts.js";
+import { Outbox } from "./protocol.js";
 import { Session } from "./session.js";
 
 const PLURALS = { woman: "women", man: "men", nonbinary: "non-binary people" };
 
-addEventListener("unhandledrejection", ({ reason }) => toast(reason.message));
+addEventListener("unhandledrejection", (event) => {
+  if (!(event.reason instanceof Problem)) return;
+  event.preventDefault();
+  toast(event.reason.code === "not_found" ? "That is no longer available." : event.reason.message);
+});
 
 async function showPicker() {
-  const people = await request("GET", "/demo/people");
-  const posters = people.map((person) => {
-    const sought = person.interested_in.length === 3 ? "everyone" : person.interested_in.map((g) => PLURALS[g]).join(" and ");
-    return poster("a", { href: `/?as=${person.user_id}` }, person, element("p", {}, `Into ${sought}`));
+  const posters = (await request("GET", "/demo/people")).map((person) => {
+    const { interested_in: genders, user_id, is_free } = person;
+    const sought = genders.length === 3 ? "everyone" : genders.map((gender) => PLURALS[gender]).join(" and ");
+    const node = poster("a", person, make("p", `Into ${sought}`), is_free && make("p", "On the free plan"));
+    return Object.assign(node, { href: `/?as=${user_id}` });
   });
   $("#cast").replaceChildren(...posters);
   $("#picker").hidden = false;
 }
 
-async function signIn(userId, matchId) {
-  const { token } = await request("POST", "/demo/tokens", { user_id: userId }).catch((error) => {
-    showPicker();
-    throw error;
-  });
-  const api = new Api(token);
-  await new Session(api, await api.call("GET", "/profile")).start(matchId);
+/** The notice stays for as long as the trouble does. */
+function drawNotice(api, outbox) {
+  const waiting = outbox.pending.length;
+  const saved = waiting ? ` ${count(waiting, "action")} saved here will be sent when it answers.` : "";
+  $("#notice").textContent = api.lockout?.message ?? (api.isWaiting ? `Waiting for the server.${saved}` : "");
 }
 
-const address = new URLSearchParams(location.search);
-if (address.has("as")) signIn(address.get("as"), address.get("match"));
+async function signIn(userId) {
+  const newToken = async () => (await request("POST", "/demo/tokens", { user_id: userId })).token;
+  const api = new Api(location.origin, newToken);
+  const outbox = new Outbox(api, localStorage, userId);
+  api.onStateChange = outbox.onChange = () => drawNotice(api, outbox);
+  try {
+    new Session(api, outbox, await api.call("GET", "/profile")).start();
+  } catch (error) {
+    if (!(error instanceof Problem)) throw error;
+    toast("You cannot be that person. Pick another.");
+    await showPicker();
+  }
+}
+
+const userId = new URLSearchParams(location.search).get("as");
+if (userId) signIn(userId);
 else showPicker();

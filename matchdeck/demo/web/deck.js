@@ -1,139 +1,171 @@
-// The stack of cards: prefetching, dragging, deciding and undoing.
+// The cards in hand: fetching ahead, deciding, undoing, and telling what the server made of it.
 
-import { $, element, poster } from "./dom.js";
+import { face, flyAway } from "./card.js";
+import { $, count, named, toast } from "./parts.js";
+import { showPerson } from "./person.js";
+import { serial } from "./protocol.js";
 
-const PREFETCH_BELOW = 5;
-const CARDS_DRAWN = 3;
-const DRAG_TO_DECIDE = 110; // px
-const KEYS = { ArrowLeft: "pass", ArrowRight: "like", ArrowUp: "super" };
-const EXITS = { pass: [-700, 40], like: [700, 40], super: [0, -900] };
-const ALL_SEEN = "That’s everyone nearby, for now.";
+const PREFETCH_BELOW = 10;
+const MOST_EXCLUDED = 200;
+const CARDS_DRAWN = 4;
+const KEYS = { ArrowLeft: "pass", ArrowRight: "like", ArrowUp: "super", ArrowDown: "undo" };
+const ALLOWANCES = { like: "likes_left", super: "supers_left" };
+const DID = { pass: "passed on", like: "liked", super: "super liked" };
+const NO_UNDO = "Your plan has no undo.";
+const ALL_SEEN = "That’s everyone nearby, for now. Newcomers will appear here.";
 const ADVICE = {
-  paused: "Your profile is paused.",
-  widen_distance: `${ALL_SEEN} There are more people farther away.`,
-  widen_preferences: `${ALL_SEEN} Wider preferences would find more.`,
+  paused: "Your profile is paused, so you get no cards.",
+  all_held: "Looking for more people…",
+  widen_distance: "That’s everyone in range. There are more people farther away.",
+  widen_preferences: "That’s everyone who fits. Wider ages or fewer filters would find more.",
+  nobody_nearby: "Nobody nearby suits you yet. Newcomers will appear here.",
 };
 
 export class Deck {
   #cards = []; // the first is on top
-  #swiped = new Set(); // a fetch that crosses a swipe on the wire can still return its card
-  #last = null;
-  #fetching = false;
+  #nodes = new Map(); // by user id
+  #decided = []; // `{card, decision}`, for undo; the last is the latest
+  #emptyReason = "all_held";
+  #restartedAt = 0;
 
-  constructor(api, onSwiped) {
-    Object.assign(this, { api, onSwiped });
-    for (const button of document.querySelectorAll("#actions [data-decision]")) {
-      button.onclick = () => this.#decideTop(button.dataset.decision);
+  constructor(session) {
+    this.session = session;
+    for (const button of $("#actions").children) {
+      button.onclick = (event) => isFirstClick(event) && this.#act(button.dataset.decision);
     }
-    $("#undo").onclick = () => this.#undo();
-    addEventListener("keydown", ({ key, altKey, metaKey }) => {
-      if (altKey || metaKey || !$("#deck").checkVisibility() || $("dialog[open]")) return;
-      if (key in KEYS) this.#decideTop(KEYS[key]);
-      if (key === "ArrowDown") this.#undo();
+    $("#deck-advice").onclick = () => session.go({ view: "profile" });
+    addEventListener("keydown", (event) => {
+      if (event.repeat && event.key === "Enter") event.preventDefault(); // or it clicks on and on
+      if (event.repeat || event.altKey || event.ctrlKey || event.metaKey || !(event.key in KEYS)) return;
+      if ($("#deck").checkVisibility() && !$("dialog[open]")) this.#act(KEYS[event.key]);
     });
   }
 
-  async refill() {
-    if (this.#fetching || this.#cards.length >= PREFETCH_BELOW) return;
-    this.#fetching = true;
-    try {
-      const held = this.#cards.map((card) => card.user_id);
-      const { cards, empty_reason } = await this.api.call("GET", `/deck?exclude=${held.join()}`);
-      const known = new Set([...this.#cards.map((card) => card.user_id), ...this.#swiped]);
-      this.#cards.push(...cards.filter((card) => !known.has(card.user_id)));
-      $("#deck-note").textContent = empty_reason ? (ADVICE[empty_reason] ?? ALL_SEEN) : "";
-      this.#draw();
-    } finally {
-      this.#fetching = false;
-    }
+  refill = serial(async () => {
+    if (this.#cards.length >= PREFETCH_BELOW) return;
+    const { api, outbox } = this.session;
+    const askedAt = performance.now();
+    const known = () => new Set([...this.#cards.map((card) => card.user_id), ...outbox.swipedSince(askedAt)]);
+    const exclude = [...known()].slice(0, MOST_EXCLUDED).join();
+    const { cards, empty_reason } = await api.call("GET", `/deck?exclude=${exclude}`);
+    if (askedAt < this.#restartedAt) return;
+    const unwanted = known();
+    this.#cards.push(...cards.filter((card) => !unwanted.has(card.user_id)));
+    this.#emptyReason = empty_reason ?? "all_held";
+    this.draw();
+  });
+
+  /** After a change of preferences, the cards in hand may no longer suit. */
+  restart() {
+    this.#restartedAt = performance.now();
+    this.#cards = [];
+    this.#emptyReason = "all_held";
+    this.draw();
+    this.refill();
   }
 
-  /** The card leaves at once, and comes back if the server does not take the swipe. */
-  async decide(card, decision) {
-    const [x, y] = EXITS[decision];
-    const node = this.#cards.find((held) => held.user_id === card.user_id)?.node;
-    this.#cards = this.#cards.filter((held) => held.user_id !== card.user_id);
-    this.#swiped.add(card.user_id);
-    if (node) {
-      node.classList.add("leaving");
-      place(node, x, y);
-      setTimeout(() => node.remove(), 400);
-    }
-    this.#draw();
-    try {
-      const swipe = { target_id: card.user_id, decision, client_time: this.api.now() };
-      const outcome = await this.api.call("POST", "/swipes", swipe);
-      this.#last = outcome.matched ? null : card;
-      this.onSwiped(card, outcome);
-    } catch (error) {
-      this.#putBack(card);
-      throw error;
-    }
-    this.#draw();
-    await this.refill();
+  decide(card, decision) {
+    const { outbox, plan, likes } = this.session;
+    if (plan?.[ALLOWANCES[decision]] === 0) return toast(this.#spent(decision));
+    outbox.swipe(card, decision);
+    const node = this.#nodes.get(card.user_id);
+    if (this.#nodes.delete(card.user_id)) flyAway(node, decision);
+    this.drop(card.user_id);
+    likes.drop(card.user_id);
+    this.#decided.push({ card, decision });
+    this.draw();
   }
 
-  #decideTop(decision) {
-    if (this.#cards.length) this.decide(this.#cards[0], decision);
+  /** Take a person out of the hand, and out of the reach of undo. */
+  drop(userId) {
+    this.#cards = this.#cards.filter((card) => card.user_id !== userId);
+    this.#decided = this.#decided.filter(({ card }) => card.user_id !== userId);
+    this.draw();
+    this.refill();
   }
 
-  async #undo() {
-    const card = this.#last;
-    if (!card) return;
-    this.#last = null;
-    await this.api.call("DELETE", `/swipes/${card.user_id}?client_time=${this.api.now()}`);
+  hasLiked(userId) {
+    return this.#decided.some(({ card, decision }) => card.user_id === userId && decision !== "pass");
+  }
+
+  answered(swipe, { error, decision: standing }) {
+    const { target_id, decision } = swipe;
+    if (error === "quota_spent") {
+      const refused = this.#decided.find(({ card }) => card.user_id === target_id);
+      if (refused) this.#putBack(refused.card);
+      toast(this.#spent(decision));
+    } else if (error) {
+      this.session.forget(target_id);
+      const reasons = {
+        not_found: `${named(swipe)} is no longer available.`,
+        already_matched: `Too late to undo: you have matched with ${named(swipe)}.`,
+        plan_required: NO_UNDO,
+      };
+      toast(reasons[error] ?? `Your answer to ${named(swipe)} was not accepted.`);
+    } else if (decision in DID && standing in DID && standing !== decision) {
+      toast(`You had already ${DID[standing]} ${named(swipe)}, and that stands.`);
+    }
+    this.refill();
+  }
+
+  draw() {
+    const shown = this.#cards.slice(0, CARDS_DRAWN);
+    for (const [userId, node] of this.#nodes) {
+      if (shown.some((card) => card.user_id === userId)) continue;
+      node.remove();
+      this.#nodes.delete(userId);
+    }
+    shown.forEach((card, depth) => {
+      const node = this.#nodes.get(card.user_id) ?? this.#add(card);
+      node.dataset.depth = depth;
+      node.inert = depth > 0;
+    });
+    for (const button of $("#actions").children) {
+      button.disabled = !(button.dataset.decision === "undo" ? this.#decided : shown).length;
+    }
+    $("#deck-empty").hidden = shown.length > 0;
+    $("#deck-note").textContent = ADVICE[this.#emptyReason] ?? ALL_SEEN;
+    $("#deck-advice").hidden = this.#emptyReason === "all_held";
+    const { plan } = this.session;
+    $("#allowance").textContent = plan ? allowance(plan) : "";
+  }
+
+  #add(card) {
+    const node = face(card, {
+      onDecide: (decision) => this.decide(card, decision),
+      onOpen: () => showPerson(this.session, card),
+    });
+    this.#nodes.set(card.user_id, node);
+    return $("#stack").appendChild(node);
+  }
+
+  #act(decision) {
+    if (decision === "undo") this.#undo();
+    else if (this.#cards.length) this.decide(this.#cards[0], decision);
+  }
+
+  #undo() {
+    if (!this.#decided.length) return;
+    if (this.session.plan?.undo === false) return toast(NO_UNDO);
+    const { card } = this.#decided.at(-1);
+    this.session.outbox.undo(card);
     this.#putBack(card);
-    this.onSwiped(card, { matched: false });
   }
 
   #putBack(card) {
-    this.#swiped.delete(card.user_id);
-    this.#cards.unshift({ ...card, node: null });
-    this.#draw();
+    this.drop(card.user_id);
+    this.#cards.unshift(card);
+    this.draw();
   }
 
-  #draw() {
-    this.#cards.slice(0, CARDS_DRAWN + 1).forEach((card, depth) => {
-      card.node ??= $("#stack").appendChild(this.#face(card));
-      card.node.dataset.depth = depth;
-      card.node.inert = depth > 0;
-    });
-    $("#undo").disabled = !this.#last;
-  }
-
-  #face(card) {
-    const node = poster(
-      "article.card", {}, card,
-      element("p.distance", {}, `${card.distance_km} km away`),
-      card.bio && element("p.bio", {}, card.bio),
-      element("div.chips", {}, ...card.common_interests.map((name) => element("span", {}, name))),
-    );
-    node.dataset.id = card.user_id;
-    node.append(element("b.stamp.yes", { ariaHidden: true }, "Like"));
-    node.append(element("b.stamp.no", { ariaHidden: true }, "Pass"));
-    node.onpointerdown = (start) => this.#drag(card, start);
-    return node;
-  }
-
-  #drag(card, start) {
-    const { node } = card;
-    const offset = (event) => [event.clientX - start.clientX, event.clientY - start.clientY];
-    node.setPointerCapture(start.pointerId);
-    node.classList.add("held");
-    node.onpointermove = (event) => place(node, ...offset(event));
-    node.onpointerup = node.onpointercancel = (event) => {
-      node.onpointermove = node.onpointerup = node.onpointercancel = null;
-      node.classList.remove("held");
-      const [x, y] = event.type === "pointerup" ? offset(event) : [0, 0];
-      if (Math.abs(x) > DRAG_TO_DECIDE) this.decide(card, x > 0 ? "like" : "pass");
-      else if (y < -1.5 * DRAG_TO_DECIDE) this.decide(card, "super");
-      else place(node, 0, 0);
-    };
+  #spent(decision) {
+    const resetsAt = this.session.plan?.resets_at;
+    const when = resetsAt ? `at ${new Date(resetsAt).toLocaleTimeString([], { timeStyle: "short" })}` : "tomorrow";
+    return `You have used today’s ${decision === "super" ? "super likes" : "likes"}. More come ${when}.`;
   }
 }
 
-function place(node, x, y) {
-  node.style.translate = `${x}px ${y}px`;
-  node.style.rotate = `${x / 22}deg`;
-  node.style.setProperty("--lean", x / DRAG_TO_DECIDE);
-}
+/** The second click of a double-click would fall on someone who has not been seen. */
+export const isFirstClick = (event) => event.detail <= 1;
+
+export const allowance = (plan) => `${count(plan.likes_left, "like")} and ${count(plan.supers_left, "super like")} left today`;

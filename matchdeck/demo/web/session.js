@@ -1,105 +1,122 @@
-// One signed-in person: their views, their lists, and the events that change them.
+// One signed-in person: which screen they are on, and which screen hears of what.
 
 import { Chat } from "./chat.js";
 import { Deck } from "./deck.js";
-import { $, element, portrait, poster, toast } from "./dom.js";
+import { Likes } from "./likes.js";
+import { celebrate, drawMatches } from "./matches.js";
+import { $, make, named, portrait, toast, written } from "./parts.js";
+import { Profile } from "./profile.js";
+import { Inbox, isMessage, query, serial } from "./protocol.js";
+
+const VIEWS = ["deck", "likes", "matches", "profile"];
+const LOOK_EVERY_MS = 10_000; // a like or a newcomer sends no event
 
 export class Session {
-  #matches = [];
-  #reads = 0;
+  view = null;
+  plan = null; // the reply of /entitlements
 
-  constructor(api, me) {
-    Object.assign(this, { api, me });
-    this.chat = new Chat(api, me);
-    this.deck = new Deck(api, (card, outcome) => this.#swiped(card, outcome));
+  constructor(api, outbox, me) {
+    Object.assign(this, { api, outbox, me, inbox: new Inbox(api) });
+    this.deck = new Deck(this);
+    this.likes = new Likes(this);
+    this.chat = new Chat(this);
+    this.profile = new Profile(this);
   }
 
-  async start(matchId) {
-    document.title = `${this.me.name} · Matchdeck`;
-    $("#me").append(element("span", {}, this.me.name), portrait(this.me));
-    for (const tab of $("#tabs").children) tab.onclick = () => this.#show(tab.dataset.view);
-    $("#app").hidden = false;
-    this.#show("deck");
-    this.api.listen((frame) => this.#hear(frame));
-    await Promise.all([this.deck.refill(), this.#loadLikes(), this.#loadMatches()]);
-    if (matchId) await this.#openChat(matchId);
-  }
-
-  #show(view) {
-    $("#app").dataset.view = view;
-    if (view !== "chat") this.chat.match = null;
-    const current = view === "chat" ? "matches" : view;
-    for (const tab of $("#tabs").children) tab.ariaCurrent = tab.dataset.view === current;
-    this.#drawMatches();
-  }
-
-  async #hear({ type, match_id }) {
-    if (type === "typing") {
-      if (match_id === this.chat.match?.match_id) this.chat.showTyping();
-      return;
-    }
-    await this.#loadMatches();
-    const match = this.#matches.find((known) => known.match_id === match_id);
-    if (type === "match" && match && !$("dialog[open]")) toast(`You matched with ${match.user.name}.`);
-  }
-
-  async #loadMatches() {
-    const read = ++this.#reads;
-    const { matches } = await this.api.call("GET", "/matches");
-    if (read !== this.#reads) return; // overtaken by a later read
-    this.#matches = matches;
-    this.#drawMatches();
-    if (!this.chat.match) return;
-    const open = matches.find((match) => match.match_id === this.chat.match.match_id);
-    if (open) await this.chat.refresh(open);
-    else this.#show("deck");
-  }
-
-  #drawMatches() {
-    const rows = this.#matches.map(({ match_id, user, last_message, unread }) =>
-      element(
-        "button.match",
-        { onclick: () => this.#openChat(match_id), ariaCurrent: match_id === this.chat.match?.match_id },
-        portrait(user),
-        element("div", {}, element("strong", {}, user.name), element("p", {}, last_message?.text ?? "Say hello")),
-        element("b.badge", {}, unread && String(unread)),
-      ),
-    );
-    const hint = element("p.note", {}, "None yet. Try someone who already likes you.");
-    $("#match-list").replaceChildren(...(rows.length ? rows : [hint]));
-    $("#unread-count").textContent = this.#matches.filter((match) => match.unread).length || "";
-  }
-
-  async #openChat(matchId) {
-    const match = await this.api.call("GET", `/matches/${encodeURIComponent(matchId)}`);
-    this.chat.match = match;
-    this.#show("chat");
-    await this.chat.open(match);
-  }
-
-  async #loadLikes() {
-    const { cards, total } = await this.api.call("GET", "/likes");
-    const answer = (card, decision, icon) => {
-      const button = element("button.round.small", { ariaLabel: `${decision} ${card.name}` }, element(`i.icon.${icon}`));
-      button.dataset.decision = decision;
-      button.onclick = () => this.deck.decide(card, decision);
-      return button;
+  start() {
+    const { api, outbox, inbox } = this;
+    outbox.onChange = () => {
+      api.onStateChange();
+      this.chat.draw();
     };
-    const posters = cards.map((card) =>
-      poster("article", {}, card, element("div.answers", {}, answer(card, "pass", "cross"), answer(card, "like", "heart"))),
-    );
-    $("#liker-list").replaceChildren(...(total ? posters : [element("p.note", {}, "You have answered everyone.")]));
-    $("#like-count").textContent = total || "";
+    outbox.onAnswer = (action, answer) => this.#answered(action, answer);
+    inbox.onChange = (newMatches) => this.#caughtUp(newMatches);
+    for (const tab of $("#tabs").children) tab.onclick = () => this.go({ view: tab.dataset.view });
+    addEventListener("popstate", () => this.#followAddress());
+    document.addEventListener("visibilitychange", () => this.#look());
+    setInterval(() => this.#look(), LOOK_EVERY_MS);
+
+    $("#app").hidden = false;
+    this.setProfile(this.me);
+    this.#followAddress();
+    this.#look();
+    outbox.flush();
+    api.listen((frame) => this.#hear(frame)).then(inbox.catchUp); // its refusal says why
   }
 
-  #swiped(card, { matched, match_id }) {
-    this.#loadLikes();
-    if (!matched) return;
-    const dialog = $("#celebration");
-    $("#couple").replaceChildren(portrait(this.me), portrait(card));
-    $("#couple-line").textContent = `You and ${card.name} like each other.`;
-    dialog.returnValue = "";
-    dialog.onclose = () => dialog.returnValue && this.#openChat(match_id);
-    dialog.showModal();
+  setProfile(me) {
+    this.me = me;
+    document.title = `${me.name} · Matchdeck`;
+    $("#me").replaceChildren(make("span", written(me.name)), portrait(me));
   }
+
+  /** Go to `{view}` or to `{match}`. The address holds the place, so Back and a reload work. */
+  go(place) {
+    const search = `?${query({ as: this.me.user_id, ...place })}`;
+    if (search !== location.search) history.pushState(null, "", search);
+    this.#followAddress();
+  }
+
+  /** Take someone off every screen. */
+  forget(userId) {
+    this.deck.drop(userId);
+    this.likes.drop(userId);
+    this.inbox.catchUp();
+  }
+
+  #followAddress() {
+    const address = new URLSearchParams(location.search);
+    const matchId = address.get("match");
+    this.view = matchId ? "chat" : (VIEWS.find((view) => view === address.get("view")) ?? "deck");
+    $("#app").dataset.view = this.view;
+    for (const tab of $("#tabs").children) tab.ariaCurrent = tab.dataset.view === (matchId ? "matches" : this.view);
+    this.chat.open(matchId);
+    drawMatches(this);
+    if (this.view === "likes") this.likes.refresh();
+    if (this.view === "profile") this.profile.open();
+  }
+
+  #look() {
+    if (document.hidden || this.api.lockout) return;
+    this.outbox.flush(); // a tab that has closed may have left something
+    this.inbox.catchUp();
+    this.deck.refill();
+  }
+
+  /** A frame only says that there is news. What the news is, the inbox finds out. */
+  #hear({ type, match_id }) {
+    if (type === "typing") return this.chat.showTyping(match_id);
+    if (type === "super_like") toast("Someone sent you a super like.");
+    if (type === "message_rejected") toast("A moderator rejected one of your messages.");
+    this.inbox.catchUp();
+  }
+
+  #answered(action, answer) {
+    if (isMessage(action)) this.chat.answered(action, answer);
+    else this.deck.answered(action, answer);
+    if (isMessage(action) || answer.matched) this.inbox.catchUp();
+    else this.#recount();
+  }
+
+  #caughtUp(newMatches) {
+    this.chat.draw();
+    drawMatches(this);
+    for (const match of newMatches) {
+      const isSwiping = ["deck", "likes"].includes(this.view) && !$("dialog[open]");
+      if (isSwiping && this.deck.hasLiked(match.user.user_id)) celebrate(this, match);
+      else toast(`You matched with ${named(match.user)}.`);
+      this.deck.drop(match.user.user_id);
+    }
+    this.#recount();
+  }
+
+  #recount = serial(async () => {
+    const [badges, plan] = await Promise.all([this.api.call("GET", "/badges"), this.api.call("GET", "/entitlements")]);
+    this.plan = plan;
+    $("#like-count").textContent = badges.likes || "";
+    $("#unread-count").textContent = badges.unread_messages + badges.new_matches || "";
+    this.deck.draw();
+    this.profile.drawPlan();
+    if (this.view === "likes") this.likes.refresh();
+  });
 }

@@ -1,14 +1,16 @@
 // The last batch run: its tiles on a map, its jobs, and the model that it ranked with.
 
 import { request } from "./api.js";
-import { $, element } from "./dom.js";
+import { $, make } from "./parts.js";
 
 const UNITS_PER_DEGREE = 100;
-const MARGIN = 30;
+const MARGIN = 70;
+const ABOVE_CITY = 22;
 const GOLDEN_ANGLE = 137.5; // keeps the hues of neighbouring tiles apart
 
-const { areas, tiles, cities, counts, model, runs } = await request("GET", "/demo/batch");
+const { areas, tiles, cities, counts, estimated, model, runs } = await request("GET", "/demo/batch");
 const number = (value) => value.toLocaleString("en-GB");
+const roughly = (value) => value.toLocaleString("en-GB", { maximumSignificantDigits: 2 });
 const colour = (tile) => `oklch(0.75 0.16 ${10 + tile * GOLDEN_ANGLE})`;
 
 function shape(tag, attributes, ...children) {
@@ -18,6 +20,12 @@ function shape(tag, attributes, ...children) {
   return node;
 }
 
+/** Light one tile, or with null all of them. */
+function highlight(tile, reading) {
+  for (const area of areas) area.node.classList.toggle("dimmed", tile !== null && !area.tiles.includes(tile));
+  if (reading) $("#reading").textContent = reading;
+}
+
 function drawMap() {
   const squeeze = Math.cos((cities[0].point[0] * Math.PI) / 180);
   const project = ([lat, lon]) => [lon * squeeze * UNITS_PER_DEGREE, -lat * UNITS_PER_DEGREE];
@@ -25,35 +33,61 @@ function drawMap() {
   for (const area of areas) {
     const points = area.outline.map(project).join(" ");
     const strength = 0.3 + (0.7 * Math.log1p(area.people)) / most;
-    const title = shape("title", {}, `${number(area.people)} people, in tile ${area.tiles.join(", ")}`);
-    area.node = shape("polygon", { points, fill: colour(area.tiles[0]), "fill-opacity": strength }, title);
+    area.node = shape("polygon", { points, fill: colour(area.tiles[0]), "fill-opacity": strength });
     $("#map").append(area.node);
   }
-  for (const { name, point } of cities) {
+  const labels = cities.map(({ name, point }) => {
     const [x, y] = project(point);
-    $("#map").append(shape("text", { x: x + 16, y: y - 14 }, name));
-  }
+    return $("#map").appendChild(shape("text", { x, y: y - ABOVE_CITY }, name));
+  });
   const { x, y, width, height } = $("#map").getBBox();
   $("#map").setAttribute("viewBox", [x - MARGIN, y - MARGIN, width + 2 * MARGIN, height + 2 * MARGIN]);
+  new ResizeObserver(() => fitLabels(labels)).observe($("#map").parentElement);
+  $("#map").onpointerdown = $("#map").onpointermove = readNearestArea;
+  $("#map").onpointerleave = unlessTouched;
 }
 
-function bar(label, share, detail, background = "") {
-  const line = element("i");
+/** Labels keep their size on any screen. Of two that overlap, the larger city's stays. */
+function fitLabels(labels) {
+  $("#map").style.setProperty("--units-per-pixel", 1 / $("#map").getScreenCTM().a);
+  const taken = [];
+  for (const label of labels) {
+    const a = label.getBoundingClientRect();
+    const overlaps = taken.some((b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom);
+    label.style.visibility = overlaps ? "hidden" : "";
+    if (!overlaps) taken.push(a);
+  }
+}
+
+/** A hexagon is far smaller than a finger. */
+function readNearestArea({ clientX, clientY }) {
+  const distances = areas.map(({ node }) => {
+    const { x, y, width, height } = node.getBoundingClientRect();
+    return Math.hypot(x + width / 2 - clientX, y + height / 2 - clientY);
+  });
+  const area = areas[distances.indexOf(Math.min(...distances))];
+  if (area) highlight(area.tiles[0], `This area is in tile ${area.tiles.join(", ")}. People: ${number(area.people)}.`);
+}
+
+function unlessTouched({ pointerType }) {
+  if (pointerType === "mouse") highlight(null);
+}
+
+function bar(tag, label, share, detail, background = "") {
+  const line = make("i");
   Object.assign(line.style, { width: `${100 * share}%`, background });
-  return element("p", {}, element("span", {}, label), line, element("small", {}, detail));
+  return make(tag, make("span", label), line, make("small", detail));
 }
 
 function drawTiles() {
   const load = (tile) => tile.viewers * tile.candidates;
-  const highlight = (tile) => {
-    for (const area of areas) area.node.classList.toggle("dimmed", tile !== null && !area.tiles.includes(tile));
-  };
   tiles.sort((a, b) => load(b) - load(a));
   for (const tile of tiles) {
     const sizes = `${number(tile.viewers)} viewers × ${number(tile.candidates)} candidates`;
-    const row = bar(`Tile ${tile.tile}`, load(tile) / load(tiles[0]), sizes, colour(tile.tile));
-    row.onpointerenter = () => highlight(tile.tile);
-    row.onpointerleave = () => highlight(null);
+    const row = bar("button", `Tile ${tile.tile}`, load(tile) / load(tiles[0]), sizes, colour(tile.tile));
+    row.onpointerenter = row.onfocus = () => highlight(tile.tile, `Tile ${tile.tile}: ${sizes}.`);
+    row.onclick = () => $("#map").scrollIntoView({ block: "nearest" });
+    row.onpointerleave = unlessTouched;
     $("#tiles").append(row);
   }
 }
@@ -62,19 +96,20 @@ function drawRuns() {
   const longest = Math.max(...runs.map((run) => run.seconds));
   for (const { job, state, seconds, started_at } of runs) {
     const time = new Date(started_at).toLocaleTimeString("en-GB", { timeStyle: "short" });
-    $("#runs").append(bar(job, seconds / longest, `${state} · ${seconds.toFixed(1)} s · ${time}`));
+    $("#runs").append(bar("p", job, seconds / longest, `${state} · ${seconds.toFixed(1)} s · ${time}`));
   }
 }
 
 function drawFigures() {
+  const counted = (name) => (estimated.includes(name) ? `about ${roughly(counts[name])}` : number(counts[name]));
   const figures = {
-    people: number(counts.profiles),
-    swipes: number(counts.swipes),
-    matches: number(counts.matches),
+    people: counted("profiles"),
+    swipes: counted("swipes"),
+    matches: counted("matches"),
     "model in service": model?.version ? `v${model.version}` : "none",
   };
   for (const [name, value] of Object.entries(figures)) {
-    $("#figures").append(element("p", {}, element("strong", {}, value), name));
+    $("#figures").append(make("p", make("strong", value), name));
   }
 }
 

@@ -1,11 +1,13 @@
 // Building the page. Strings enter it only as text nodes, so nothing that a person wrote is markup.
+// The demo's client builds its pages with these too.
 
 export const $ = (selector) => document.querySelector(selector);
 
-/** `make("p.quiet", "text", child)`. Children that are false or empty are left out. */
+/** `make("p.quiet", {properties}, "text", child)`. Children that are false or empty are left out. */
 export function make(name, ...children) {
   const [tag, ...classes] = name.split(".");
   const node = document.createElement(tag);
+  if (children[0]?.constructor === Object) Object.assign(node, children.shift());
   node.classList.add(...classes);
   node.append(...children.flat().filter(Boolean));
   return node;
@@ -15,11 +17,10 @@ export function make(name, ...children) {
 export const written = (text) => make("bdi", text);
 
 /** The same, as a paragraph. */
-export const passage = (text) => Object.assign(make("p.passage", text), { dir: "auto" });
+export const passage = (text) => make("p.passage", { dir: "auto" }, text);
 
-export function moment(time) {
-  const text = new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
-  return Object.assign(make("time", text), { dateTime: time });
+export function moment(time, format = { dateStyle: "medium", timeStyle: "short" }) {
+  return make("time", { dateTime: time }, new Date(time).toLocaleString([], format));
 }
 
 export function say(text) {
@@ -43,7 +44,7 @@ export function button(label, work, { key, style } = {}) {
   const node = make(style ? `button.${style}` : "button", label);
   if (key) {
     node.dataset.key = node.ariaKeyShortcuts = key;
-    node.append(Object.assign(make("kbd", key), { ariaHidden: "true" }));
+    node.append(make("kbd", { ariaHidden: "true" }, key));
   }
   node.onclick = async (event) => {
     if (node.ariaBusy) return;
