@@ -41,6 +41,7 @@ def test_a_filter_binds_both_ways_and_a_blank_does_not_pass(api, settings, world
     assert [ada.id in shown(api, other) for other in (tall, short, blank)] == [True, False, False]
     assert "{'height_cm': {'min': 190}}" in asyncio.run(explained())["removed_by"]["attributes"]
     world.swipe(short, ada, Decision.SUPER)
+    api.put(f"/admin/users/{ada.id}/plan", json={"plan": "gold"}, headers=world.admin_headers())
     assert api.get("/likes", headers=ada.headers).json()["total"] == 0
     want(min=191)
     assert read(api, ada)["empty_reason"] == "widen_preferences"
