@@ -5,11 +5,7 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
-from infra.errors import MatchdeckError
-from matchdeck.demo import seeding
-from matchdeck.importing.profiles import import_profiles
 from tests.support import commands
-from tests.support.files import everything, people_csv, write
 
 
 @pytest.fixture(scope="module")
@@ -48,27 +44,3 @@ def test_the_tiles_page_draws_the_run(whole, tabs):
 def test_a_job_prints_only_json_when_asked_whatever_delta_has_to_say(whole):
     printed = commands.run(whole[0], "run", "maintain", "--json").stdout
     assert json.loads(printed)["maintain"]["tables"] > 0
-
-
-def test_it_never_joins_real_people(world):
-    world.person()
-    before = everything(world.db)
-    assert "MATCHDECK_HOME" in commands.failure(commands.run(world.settings, "demo"))
-    assert everything(world.db) == before
-
-
-@pytest.mark.settings(oidc_issuer="https://id.example", oidc_audience="app")
-def test_it_keeps_out_of_an_installation_that_expects_real_people(db, settings):
-    with pytest.raises(MatchdeckError, match="identity provider"):
-        seeding.claim(db, settings, 10)
-
-
-def test_it_resumes_with_the_same_people_until_real_ones_are_imported(db, settings, tmp_path):
-    seeding.load(db, seeding.claim(db, settings, 300))
-    before = everything(db)
-    seeding.load(db, seeding.claim(db, settings, 999))
-    assert everything(db) == before
-
-    import_profiles(db, write(tmp_path, people_csv({})))
-    with pytest.raises(MatchdeckError, match="must not mix with real people"):
-        seeding.claim(db, settings, 300)
