@@ -626,6 +626,8 @@ CREATE TABLE active_days (
     PRIMARY KEY (person, day)
 );
 
+CREATE INDEX active_days_away ON active_days (day) WHERE area <> first_area;
+
 -- One row per figure, day and area; area 0 is everywhere. It names nobody, so an erasure leaves
 -- it as it is. Unique: (area, day, figure).
 CREATE TABLE daily_totals (

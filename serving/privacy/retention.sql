@@ -27,6 +27,10 @@ DELETE FROM gender_changes WHERE changed_at < now() - interval '90 days';
 -- name: prune_held_content
 DELETE FROM held_content WHERE NOT waiting AND held_at < now() - %(safety_retention)s;
 
+-- name: prune_places
+-- Once a day is counted, where the person spent it is forgotten: this must not become a trail.
+UPDATE active_days SET area = first_area WHERE area <> first_area AND day < utc_day(now());
+
 -- name: prune_boosts
 DELETE FROM boosts WHERE expires_at < now() - interval '90 days';
 

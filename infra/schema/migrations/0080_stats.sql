@@ -7,6 +7,8 @@ CREATE TABLE active_days (
     PRIMARY KEY (person, day)
 );
 
+CREATE INDEX active_days_away ON active_days (day) WHERE area <> first_area;
+
 CREATE TABLE daily_totals (
     area bigint NOT NULL,
     amount bigint NOT NULL,

@@ -6,8 +6,10 @@ from hypothesis import given
 from hypothesis import settings as examples
 from hypothesis import strategies as st
 
+from features import geo
 from features.vocabulary import Decision
 from infra.schema import migrate
+from serving.privacy import retention
 from serving.stats import totals
 from tests.support import commands
 from tests.support.chat import Side
@@ -162,6 +164,15 @@ def test_the_command_gives_each_day_and_each_area(settings, world, db):
         str(day(1)),
         *["3", "3", "0", "0", "0", "0", "33%", "-", "-"],
     ]
+
+
+def test_where_someone_was_on_a_past_day_is_not_kept(settings, world, db):
+    traveller, home = joined(world, 3), world.value("SELECT area FROM profiles")
+    db.execute("UPDATE profiles SET area = %s", [geo.snap(*LYON).area])
+    be_active(db, traveller, 1)
+    assert retention.prune(db, settings)["places"] == 1
+    assert db.execute("SELECT DISTINCT area FROM active_days").fetchall() == [(home,)]
+    assert counts(db, 1)["active"] == 1
 
 
 def test_the_dashboard_gets_yesterday(api, world, db):
