@@ -1,5 +1,6 @@
 """Snapping positions to H3 cells, and finding the cells within reach of one."""
 
+import math
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -66,15 +67,27 @@ def cover(cell: int, radius_km: int) -> tuple[int, ...]:
     It grows outward from neighbour to neighbour, so pentagons, poles and the antimeridian
     need no care, and the uneven size of hexagons causes no misses.
     """
-    centre = h3.cell_to_latlng(cell)
-    reach = radius_km + AREA_RADIUS_KM
-    distances: dict[int, float] = {}
-    frontier = [h3.cell_to_parent(cell, AREA_RESOLUTION)]
+    centre, home = _point(cell), h3.cell_to_parent(cell, AREA_RESOLUTION)
+    reach = 2 * math.sin(min((radius_km + AREA_RADIUS_KM) / EARTH_RADIUS_KM, math.pi) / 2)
+    chords: dict[int, float] = {}
+    frontier = [home]
     while frontier:
-        for area in h3.grid_disk(frontier.pop(), 1):
-            if area not in distances:
-                distances[area] = distance_km(centre, h3.cell_to_latlng(area))
-                if distances[area] <= reach:
+        for area in _neighbours(frontier.pop()):
+            if area not in chords:
+                chords[area] = chord = math.dist(centre, _point(area))
+                if chord <= reach:
                     frontier.append(area)
-    within = (area for area, km in distances.items() if km <= reach)
-    return tuple(sorted(within, key=distances.__getitem__))
+    within = [area for area, chord in chords.items() if chord <= reach]
+    return tuple(sorted(within, key=chords.__getitem__))
+
+
+@lru_cache(maxsize=32768)
+def _neighbours(area: int) -> tuple[int, ...]:
+    return tuple(h3.grid_disk(area, 1))
+
+
+@lru_cache(maxsize=32768)
+def _point(cell: int) -> tuple[float, float, float]:
+    """Its centre on the unit sphere."""
+    north, east = map(math.radians, h3.cell_to_latlng(cell))
+    return math.cos(north) * math.cos(east), math.cos(north) * math.sin(east), math.sin(north)

@@ -79,7 +79,7 @@ class People:
         defaults = {name: np.full(count, value) for name, value in _DEFAULTS.items()}
         for name, values in {**defaults, **columns}.items():
             if name not in LISTS:
-                setattr(self, name, np.asarray(values, _COLUMNS.get(name, Column()).dtype))
+                setattr(self, name, np.asarray(values, _DTYPES.get(name)))
         for name, dtype in LISTS.items():
             lists = columns[name] if name in columns else Ragged.empty(count, dtype)
             is_ready = isinstance(lists, Ragged)
@@ -100,17 +100,18 @@ class People:
 
     def derived(self, compute: Callable[["People"], Array]) -> Array:
         """`compute(self)`, worked out once per person however often each is selected."""
-        if compute not in self._derived:
-            self._derived[compute] = (
+        if (column := self._derived.get(compute)) is None:
+            self._derived[compute] = column = (
                 compute(self)
                 if self.everyone is self
                 else self.everyone.derived(compute).take(self.rows, axis=0)
             )
-        return self._derived[compute]
+        return column
 
 
 _DECLARED = {name: get_args(hint) for name, hint in People.__annotations__.items()}
 _COLUMNS = {name: own for name, parts in _DECLARED.items() for own in parts if type(own) is Column}
+_DTYPES = {name: own.dtype for name, own in _COLUMNS.items()}
 _DEFAULTS = {name: own.default for name, own in _COLUMNS.items() if own.default is not None}
 
 LISTS = {name: np.dtype(own.dtype) for name, own in _COLUMNS.items() if Ragged in _DECLARED[name]}

@@ -19,7 +19,7 @@ class Ragged:
 
     @classmethod
     def from_lengths(cls, values: Array, lengths: Array) -> Self:
-        ends = np.cumsum(lengths, dtype=np.int64)
+        ends = np.add.accumulate(lengths, dtype=np.int64)
         return cls(values, ends - lengths, ends)
 
     @classmethod

@@ -4,7 +4,7 @@ A Spark task calls it for a tile, and a live build for one viewer. It works thro
 similar viewers, so memory is bounded by the pool and not by the number of pairs.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -22,14 +22,21 @@ from models.scoring.rankers import Ranker
 
 BLOCK = 48  # viewers
 PAIRS_AT_ONCE = 32768  # their columns then stay in the processor's cache
+FEW_PAIRS = 512  # for so few, a call of the ranker costs more than its pairs do
 LEAST_SHARE = 0.05  # of the viewers: the demand of fewer is taken to be that of so many
 
 
-def build_deck(viewer: People, candidates: People, ranker: Ranker, options: DeckOptions) -> Array:
+def build_deck(
+    viewer: People,
+    candidates: People,
+    ranker: Ranker,
+    options: DeckOptions,
+    allow: Callable[[People, People], Array] = allowed_pairs,
+) -> Array:
     """One viewer's `allocation.CARD`s, in order, by the demand that the candidates carry."""
     candidates, demand = by_id(candidates), np.zeros(len(candidates.everyone), np.float32)
     demand[candidates.rows] = known_demand(candidates)
-    cards, rows = _shortlist(viewer, candidates, ranker, demand, options)
+    cards, rows = _shortlist(viewer, candidates, allow(viewer, candidates), ranker, demand, options)
     deck = cards[0, order(cards, demand[rows], options)[0]]
     return deck[deck["source"] > 0]
 
@@ -56,7 +63,8 @@ def shortlists(
         considered[find(block.admirers, everyone)[1]] = True
         expected = demand / np.float32(max(done / len(viewers), LEAST_SHARE))
         near = everyone[np.flatnonzero(considered)]
-        cards, listed = _shortlist(block, near, ranker, expected, options)
+        allowed = allowed_pairs(block, near)
+        cards, listed = _shortlist(block, near, allowed, ranker, expected, options)
         done += len(rows)
         lists[rows, : cards.shape[1]] = cards
         np.add.at(demand, listed.ravel(), (scale * even_offers(cards, options)).ravel())
@@ -78,10 +86,15 @@ def blocks(viewers: People, seed: int) -> Iterator[Array]:
 
 
 def _shortlist(
-    viewers: People, candidates: People, ranker: Ranker, demand: Array, options: DeckOptions
+    viewers: People,
+    candidates: People,
+    allowed: Array,
+    ranker: Ranker,
+    demand: Array,
+    options: DeckOptions,
 ) -> tuple[Array, Array]:
     """Viewer x card: the cards, and their rows in `candidates.everyone`, by which `demand` goes."""
-    allowed, admires = allowed_pairs(viewers, candidates), admiring_pairs(viewers, candidates)
+    admires = admiring_pairs(viewers, candidates)
     sources = retrieve(viewers, candidates, allowed, admires, demand[candidates.rows], options)
     pairs = np.flatnonzero(sources > 0)
     counts = np.diff(np.searchsorted(pairs, np.arange(len(viewers) + 1) * len(candidates)))
@@ -111,6 +124,13 @@ def chances(viewers: People, candidates: People, ranker: Ranker) -> tuple[Array,
     Viewers of a block share many candidates. The pairs are scored a few candidates at a time,
     so that each one's data is fetched from memory once and not once per viewer.
     """
+    if len(viewers) <= FEW_PAIRS and (everyone := viewers.everyone) is candidates.everyone:
+        there, back = (
+            np.append(viewers.rows, candidates.rows),
+            np.append(candidates.rows, viewers.rows),
+        )
+        both = np.array(ranker(everyone[there], everyone[back]), np.float32)
+        return both[: len(viewers)], both[len(viewers) :]
     batch = candidates.rows // (len(candidates.everyone) // 256 + 1)
     by_candidate = batch.astype(np.uint8).argsort(kind="stable")
     like, liked_back = np.empty((2, len(viewers)), np.float32)

@@ -13,10 +13,15 @@ from features.ragged import Array, Ragged
 
 def allowed_pairs(viewers: People, candidates: People) -> Array:
     """The pairs that pass every filter. `candidates` is in id order."""
-    allowed = np.ones((len(viewers), len(candidates)), bool)
+    allowed = every_pair(viewers, candidates)
     for _, passes in _verdicts(viewers, candidates):
         allowed &= passes
     return allowed
+
+
+def every_pair(viewers: People, candidates: People) -> Array:
+    """In place of `allowed_pairs`, for candidates to whom Postgres has applied the rules."""
+    return np.ones((len(viewers), len(candidates)), bool)
 
 
 def admiring_pairs(viewers: People, candidates: People) -> Array:

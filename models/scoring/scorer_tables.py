@@ -83,20 +83,27 @@ def score_few(tables: Tables, rows: Array) -> Array:
     The tables are those of a model whose features were all given as pair features.
     """
     lookup = tables.lookups["pair"]
-    found = lookup.first_rows[:, None].repeat(len(rows), axis=1)
-    for values, cuts, table, stride in zip(rows.T[lookup.columns], *lookup[1:4], strict=True):
-        found[table] += stride * (cuts.searchsorted(values) + 1) * (values == values)
-    standing = lookup.masks.take(found[0], axis=0)
-    for table in found[1:]:
-        standing &= lookup.masks.take(table, axis=0)
-    # Set every bit below the highest, and count them: that tells the first leaf that stands.
-    trees, bits = tables.leaves.shape
-    for shift in (1, 2, 4, 8, 16, 32)[: bits.bit_length() - 1]:
-        standing |= standing >> shift
-    leaves = np.arange(1, trees + 1) * bits - np.bitwise_count(standing)
-    return tables.leaves.take(leaves).sum(axis=1, dtype=np.int32).astype(np.float32) * np.float32(
-        tables.unit
+    values = rows.T[lookup.columns]
+    steps = np.array(
+        [cuts.searchsorted(own) for cuts, own in zip(lookup.cuts, values, strict=True)]
     )
+    steps = (steps + 1) * (values == values) * lookup.strides[:, None]
+    found = lookup.first_rows.astype(np.intp)[:, None].repeat(len(rows), axis=1)
+    for table, step in zip(lookup.tables.tolist(), steps, strict=True):
+        found[table] += step
+    standing = lookup.masks.take(found[0], axis=0)
+    scratch = np.empty_like(standing)
+    for table in found[1:]:
+        standing &= lookup.masks.take(table, axis=0, out=scratch, mode="clip")
+    # The highest bit is the first leaf that stands, and a float's exponent tells which it is.
+    # With the bit below it cleared, rounding cannot carry into the exponent.
+    standing &= np.invert(np.right_shift(standing, 1, out=scratch), out=scratch)
+    leaves = standing.astype(np.float32).view(np.int32)
+    leaves >>= 23
+    trees, bits = tables.leaves.shape
+    np.subtract(np.arange(1, trees + 1, dtype=np.int32) * bits + 126, leaves, out=leaves)
+    sums = tables.leaves.take(leaves, mode="clip").sum(axis=1, dtype=np.int32)
+    return sums.astype(np.float32) * np.float32(tables.unit)
 
 
 def _lookup(splits: dict[int, list[_Split]], all_standing: Array) -> Lookup:

@@ -1,6 +1,5 @@
 """One live build: search, describe, score, pick, mix."""
 
-import asyncio
 import time
 from collections.abc import Collection
 from dataclasses import dataclass, replace
@@ -15,6 +14,7 @@ from features.vocabulary import DAY, Source
 from infra.store.decks import Deck
 from models.decks.builder import build_deck
 from models.decks.options import DeckOptions
+from models.decks.pairs import every_pair
 from models.scoring.rankers import Ranker
 from serving.core.services import Services
 from serving.decks import arrivals, gate, learning, metrics
@@ -96,13 +96,14 @@ async def _rank(services: Services, request: BuildRequest, people: People, in_ti
     options = DeckOptions.of(services.settings, state.now, request.size)
 
     def pick(ranker: Ranker) -> Array:
-        return build_deck(viewer, candidates, ranker, options)
+        """On the event loop: in a thread, each of its many small steps would wait for the GIL."""
+        return build_deck(viewer, candidates, ranker, options, every_pair)
 
     try:
-        cards = await asyncio.to_thread(pick, assigned.ranker)
+        cards = pick(assigned.ranker)
     except Exception:
         broken, assigned = assigned, assigned.simplified()
-        cards = await asyncio.to_thread(pick, assigned.ranker)  # if this works, blame the model
+        cards = pick(assigned.ranker)  # if this works, blame the model
         services.shared(Rankers).set_aside(broken.model_version)
 
     return Deck(

@@ -23,6 +23,7 @@ AGGREGATES = ", ".join(
 # An array starts with its dimensions, a flag for nulls, its type, its length and its first index.
 _HEADER = struct.Struct(">iiiii")
 _TYPES = {16: "?", 20: "i8", 21: "i2", 23: "i4", 700: "f4", 701: "f8"}  # by Postgres's oid
+_ITEMS = {oid: np.dtype([("size", ">i4"), ("value", f">{kind}")]) for oid, kind in _TYPES.items()}
 
 
 async def fetch_packed(services: Services, query: str, **parameters: Any) -> Sequence[Any]:
@@ -39,9 +40,7 @@ def numbers(packed: bytes | None) -> Array:
     _, has_nulls, oid, _, _ = _HEADER.unpack_from(packed)
     if has_nulls:
         raise ValueError("a column of People is null for someone; give it a value with coalesce")
-    item = [("size", ">i4"), ("value", f">{_TYPES[oid]}")]
-    items = np.frombuffer(packed, item, offset=_HEADER.size)
-    return items["value"].astype(_TYPES[oid])
+    return np.frombuffer(packed, _ITEMS[oid], -1, _HEADER.size)["value"].astype(_TYPES[oid])
 
 
 def columns(row: Sequence[Any]) -> dict[str, Array | Ragged]:

@@ -51,8 +51,9 @@ def make_card(
     services: Services, row: Any, *, is_match: bool = False, super_like: bool = False
 ) -> Card:
     """From a row that holds `card_columns`."""
-    file, stored = app_file(services), msgspec.json.decode(row.attributes)
+    file = app_file(services)
     shown = file.shown_to_matches if is_match else file.shown_to_everyone
+    stored = msgspec.json.decode(row.attributes) if shown else {}
     return Card(
         user_id=row.user_id,
         name=row.name,

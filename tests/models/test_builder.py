@@ -53,7 +53,7 @@ def test_the_budget_bounds_scoring_lets_everyone_turn_up_and_never_skips_an_admi
     scored, shown = [], Counter()
 
     def counting(viewers, candidates):
-        scored.append(len(viewers))
+        scored.append(np.count_nonzero(viewers.id == people.id[0]))
         return simple_order(viewers, candidates)
 
     for day in range(500):
