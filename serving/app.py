@@ -10,7 +10,7 @@ from fastapi_offline import FastAPIOffline
 
 from infra.app.file import AppFile, read_app_file
 from infra.settings import Settings
-from serving import health, openapi
+from serving import health, lean, openapi
 from serving.auth.throttle import Throttle
 from serving.core.app_file import InForce, adopt_at_start, app_file, follow_app_file
 from serving.core.domain import running
@@ -65,6 +65,7 @@ def create_app(
         app.include_router(router)
     app.include_router(health.router)
     app.routes.extend(docs)
+    lean.add_shortcuts(app)
     openapi.complete(app, lambda: _file_of(app, settings))
     return app
 

@@ -60,7 +60,8 @@ class Edge:
             bodies.check_size(declared_size, bodies.MAX_UPLOAD_BYTES)
             return bodies.metered(receive)
         bodies.check_size(declared_size, bodies.MAX_BYTES)
-        return bodies.replayed(await bodies.read(receive), receive)
+        body = scope["body"] = await bodies.read(receive)  # serving.lean takes it from there
+        return bodies.replayed(body, receive)
 
     def _route(self, scope: Scope) -> str:
         """The route's template. A raw path would let any caller mint labels."""

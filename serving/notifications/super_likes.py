@@ -8,7 +8,7 @@ from features.vocabulary import Decision
 from infra.store import arrays
 from infra.store.postgres import AsyncConnection, load_queries
 from infra.store.swipes.interface import Added
-from infra.store.swipes.rule import Action
+from infra.store.swipes.rule import SUPER, Action
 from serving.core.services import Services
 
 SQL = load_queries(__file__, "outbox.sql")
@@ -21,7 +21,7 @@ async def announce_super_likes(
     pairs = [
         (action.swiper, action.target)
         for action, added in zip(actions, results, strict=True)
-        if action.decision == Decision.SUPER and added.is_change
+        if action.decision == SUPER and added.is_change
     ]
     if pairs:
         await db.execute(SQL["announce_super_likes"], arrays.columns(pairs))

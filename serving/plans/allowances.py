@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from datetime import UTC, date, datetime, time, timedelta
 from math import ceil
 
-from features.vocabulary import Decision
 from infra.app.file import Plan
 from infra.store.swipes import rule
 from infra.store.swipes.interface import Added, Given, SwipeStore
@@ -39,8 +38,8 @@ def left(plan: Plan, given: Given | None) -> dict[int, int]:
     """By decision. A super like spends only its own allowance."""
     likes, supers = given or Given()
     return {
-        Decision.LIKE: max(0, plan.likes_per_day - likes),
-        Decision.SUPER: max(0, plan.supers_per_day - supers),
+        rule.LIKE: max(0, plan.likes_per_day - likes),
+        rule.SUPER: max(0, plan.supers_per_day - supers),
     }
 
 
@@ -48,8 +47,7 @@ async def unaffordable(
     store: SwipeStore, swipes: Sequence[Action], plans: Mapping[int, Plan], at: datetime
 ) -> list[int]:
     """The places of the swipes that no allowance covers. Call it under their swipers' locks."""
-    least_like = Decision.LIKE.value
-    asked = Counter((s.swiper, s.decision) for s in swipes if s.decision >= least_like)
+    asked = Counter((s.swiper, s.decision) for s in swipes if s.decision >= rule.LIKE)
     if not (likers := {person for person, _ in asked}):
         return []
     given = await store.given(likers, day_of(at))

@@ -6,12 +6,16 @@ Each API process keeps a tally in memory, and adds it to the totals once a secon
 import asyncio
 import time
 from collections import defaultdict
+from collections.abc import Sequence
+from datetime import datetime
+from functools import lru_cache
 
 import psycopg
 
-from features.vocabulary import DAY, Decision
+from features.vocabulary import DAY
 from infra.store import arrays
-from infra.store.swipes.rule import Standing
+from infra.store.swipes.interface import Added
+from infra.store.swipes.rule import LIKE, UNDONE, Action, Standing
 from serving.core.services import Services
 from serving.stats.totals import SQL
 
@@ -26,13 +30,13 @@ class Tally:
     def was_active(self, person: int) -> None:
         self._add(person, int(time.time() // DAY), 0, 0)
 
-    def decided(self, person: int, before: Standing | None, after: Standing | None) -> None:
-        """Count a change of decision. An undo takes its swipe off the day that it was made."""
-        for standing, sign in ((before, -1), (after, 1)):
-            if standing:
-                day = int(standing.swiped_at.timestamp() // DAY)
-                is_swipe = standing.decision != Decision.UNDONE
-                self._add(person, day, sign * is_swipe, sign * standing.is_like)
+    def decided(self, actions: Sequence[Action], results: Sequence[Added]) -> None:
+        """Count changes of decision. An undo takes its swipe off the day that it was made."""
+        for action, added in zip(actions, results, strict=True):
+            if added.after and added.is_change:
+                self._count(action.swiper, added.after, 1)
+                if added.before:
+                    self._count(action.swiper, added.before, -1)
 
     async def flush(self) -> None:
         """If Postgres does not take the counts, they wait for the next time."""
@@ -53,6 +57,11 @@ class Tally:
             for key, amounts in counts.items():
                 self._add(*key, *amounts)
 
+    def _count(self, person: int, standing: Standing, sign: int) -> None:
+        counts = self._counts[person, _day_of(standing.swiped_at)]
+        counts[0] += sign * (standing.decision != UNDONE)
+        counts[1] += sign * (standing.decision >= LIKE)
+
     def _add(self, person: int, day: int, swipes: int, likes: int) -> None:
         counts = self._counts[person, day]
         counts[0] += swipes
@@ -61,6 +70,11 @@ class Tally:
     @staticmethod
     def _empty() -> defaultdict[tuple[int, int], list[int]]:
         return defaultdict(lambda: [0, 0])
+
+
+@lru_cache(maxsize=16)  # a whole group of swipes has one time
+def _day_of(moment: datetime) -> int:
+    return int(moment.timestamp() // DAY)
 
 
 async def keep_counting(services: Services) -> None:

@@ -31,8 +31,7 @@ async def record(services: Services, swipes: Sequence[Swipe]) -> None:
         admitted = [swipe for swipe in in_reach if not swipe.refusal]
         results = await store.add(admitted, at)
         await announce_super_likes(db, admitted, results)
-    for swipe, added in zip(admitted, results, strict=True):
-        _note(services, swipe, added)
+    _note(services, admitted, results)
 
 
 async def undo(services: Services, action: Swipe) -> None:
@@ -47,14 +46,15 @@ async def undo(services: Services, action: Swipe) -> None:
             action.refusal = "already_matched"
             return
         (added,) = await services.swipes.on(db).add([action], at)
-    _note(services, action, added)
+    _note(services, [action], [added])
     before = added.before
     has_swiped = before is not None and (before.decision != UNDO or before.revision > 1)
     if not is_in_reach and not has_swiped:  # as for someone who does not exist
         action.refusal = "not_found"
 
 
-def _note(services: Services, swipe: Swipe, added: Added) -> None:
-    swipe.set_outcome(added)
-    if added.is_change:
-        services.shared(Tally).decided(swipe.swiper, added.before, added.after)
+def _note(services: Services, swipes: Sequence[Swipe], results: Sequence[Added]) -> None:
+    for swipe, added in zip(swipes, results, strict=True):
+        swipe.standing = added.after.decision if added.after else UNDO
+        swipe.liked_back = added.liked_back
+    services.shared(Tally).decided(swipes, results)

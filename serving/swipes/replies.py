@@ -49,6 +49,6 @@ def single(swipe: Swipe) -> Response:
 def batch(swipes: Sequence[Swipe | None]) -> Response:
     """None stands for an item that was not valid."""
     body = b'{"results":[%b]}' % b",".join(map(_result, swipes))
-    is_spent = any(swipe and swipe.refusal == QuotaSpent.code for swipe in swipes)
+    is_spent = QuotaSpent.code in [swipe.refusal for swipe in swipes if swipe]
     headers = {"Retry-After": str(QuotaSpent().retry_after)} if is_spent else None
     return Response(body, headers=headers, media_type="application/json")

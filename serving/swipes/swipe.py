@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 from features.vocabulary import Decision
-from infra.store.swipes.interface import Added
 from infra.store.swipes.rule import Action
 
 DECISIONS = {
@@ -23,11 +22,3 @@ class Swipe(Action):
     standing: int = UNDO  # the decision that stands once this one is stored
     liked_back: bool = False  # as far as is known; only the match upsert is sure
     match_id: int | None = None
-
-    def set_outcome(self, added: Added) -> None:
-        self.standing = added.after.decision if added.after else UNDO
-        self.liked_back = added.liked_back
-
-    @property
-    def is_like(self) -> bool:
-        return self.standing >= LIKE

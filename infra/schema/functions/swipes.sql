@@ -21,7 +21,9 @@ BEGIN
     at := lock_swipers(swipers);
     WITH v AS MATERIALIZED (
         SELECT id, x, y, z FROM profiles WHERE id = ANY(swipers) AND status = 'active')
-    SELECT ARRAY(SELECT id FROM v), ARRAY(SELECT plan_of(id) FROM v), ARRAY(
+    SELECT ARRAY(SELECT id FROM v), ARRAY(  -- few have a plan, and a probe costs less than a call
+        SELECT (SELECT plan_of(person) FROM subscriptions WHERE person = v.id) FROM v
+    ), ARRAY(
         SELECT (
             SELECT greatest(1, round(km_between(v.x, v.y, v.z, c.x, c.y, c.z))) FROM profiles c
             WHERE c.id = target AND c.visible AND swiper <> target AND v.id IS NOT NULL

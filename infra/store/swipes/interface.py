@@ -6,6 +6,8 @@ from collections.abc import AsyncGenerator, AsyncIterator, Collection, Sequence
 from datetime import date, datetime
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
+from msgspec import Struct
+
 from infra.store.cursor import Window
 from infra.store.postgres import AsyncConnection
 from infra.store.swipes.rule import Action, Standing
@@ -36,7 +38,7 @@ CHANGE_COLUMNS = {
 }
 
 
-class Added(NamedTuple):
+class Added(Struct, frozen=True, gc=False):
     """What became of one action."""
 
     before: Standing | None

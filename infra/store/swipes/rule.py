@@ -6,7 +6,10 @@ and an undo are ordered by the phone's clock, for as long as that clock can be b
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from features.vocabulary import DAY, Decision
 
@@ -14,6 +17,9 @@ MOMENT_MS = 60_000  # a clock that is further out than this is wrong
 LATE_MS = 30 * DAY * 1000  # nothing is on its way for this long: it has another clock
 
 NO_ORIGIN = (None,) * 6
+
+# As plain numbers, since looking up a member of an enum is slow.
+UNDONE, LIKE, SUPER = Decision.UNDONE.value, Decision.LIKE.value, Decision.SUPER.value
 
 
 @dataclass(slots=True)
@@ -30,7 +36,7 @@ class Action:
     is_queued: bool = True  # false for an undo that is sent the moment that it is made
 
 
-class Standing(NamedTuple):
+class Standing(Struct, frozen=True, gc=False):
     """What a person's actions on one card have come to."""
 
     decision: int
@@ -43,13 +49,13 @@ class Standing(NamedTuple):
 
     @property
     def is_like(self) -> bool:
-        return self.decision >= Decision.LIKE
+        return self.decision >= LIKE
 
 
 def after(standing: Standing | None, action: Action, at: datetime) -> Standing | None:
     """What stands once the action has arrived. An imported action has its own time as `at`."""
     if standing is None:
-        if action.decision == Decision.UNDONE and action.client_time is None:
+        if action.decision == UNDONE and action.client_time is None:
             return None  # there is nothing to undo, and no time for a late swipe to lose to
         time = action.client_time or 0
         return Standing(action.decision, at, time, None, 1, action.imported, action.distance_km)
@@ -57,12 +63,12 @@ def after(standing: Standing | None, action: Action, at: datetime) -> Standing |
         if not standing.imported or at <= standing.swiped_at:
             return standing
         revision = standing.revision + (action.decision != standing.decision)
-        return standing._replace(decision=action.decision, swiped_at=at, revision=revision)
+        return replace(standing, decision=action.decision, swiped_at=at, revision=revision)
     if not _is_newer(action, standing, at):
         return standing
     if action.decision == standing.decision:  # what came between them may still be on its way
-        return standing._replace(client_time=action.client_time or standing.client_time)
-    if Decision.UNDONE not in (action.decision, standing.decision):
+        return replace(standing, client_time=action.client_time or standing.client_time)
+    if UNDONE not in (action.decision, standing.decision):
         return standing
     return Standing(
         action.decision,
@@ -83,12 +89,12 @@ def _is_newer(action: Action, standing: Standing, at: datetime) -> bool:
     lead = standing.client_time - time
     if standing.client_time > now + MOMENT_MS and abs(time - now) < lead:
         return True  # the clock was ahead, and has been put right
-    wins_ties = action.decision == Decision.UNDONE
+    wins_ties = action.decision == UNDONE
     is_clock_behind = lead > (LATE_MS if action.is_queued else MOMENT_MS)
     return lead < 0 or is_clock_behind or (lead == 0 and wins_ties)
 
 
 def _just_after(standing: Standing) -> int:
     """A time for an action that has none, at which a retry of the one before loses to it."""
-    is_undone = standing.decision == Decision.UNDONE
+    is_undone = standing.decision == UNDONE
     return standing.client_time and standing.client_time + is_undone

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
-from features.vocabulary import Decision
+from msgspec.structs import asdict, replace
+
 from infra.store import arrays
 from infra.store.postgres import AsyncConnection, fetch, load_queries
 from infra.store.swipes import rule
@@ -21,22 +22,21 @@ async def add(db: AsyncConnection, actions: Sequence[Action], at: datetime) -> l
     firsts = dict(zip(reversed(pairs), reversed(range(len(pairs))), strict=True))
     new = {pair: i for pair, i in firsts.items() if added[i].after}
     if new:
-        rows = [_row(actions[i]) for i in new.values()]
+        rows = [
+            (a.swiper, a.target, a.decision, a.client_time or 0, a.distance_km, *a.origin)
+            for a in map(actions.__getitem__, new.values())
+        ]
         for *pair, is_inserted in await fetch(db, SQL["insert"], at, *arrays.columns(rows)):
             if is_inserted:  # and reported, because it is liked back
-                added[new[*pair]] = added[new[*pair]]._replace(liked_back=True)
+                added[new[*pair]] = replace(added[new[*pair]], liked_back=True)
             else:
                 del new[*pair]
-    if others := [i for i, pair in enumerate(pairs) if new.get(pair) != i]:
+    if len(new) < len(actions):
+        others = [i for i, pair in enumerate(pairs) if new.get(pair) != i]
         results = await revise(db, [(actions[i], at) for i in others])
         for i, result in zip(others, results, strict=True):
             added[i] = result
     return added
-
-
-def _row(action: Action) -> tuple[Any, ...]:
-    key = action.swiper, action.target
-    return *key, action.decision, action.client_time or 0, action.distance_km, *action.origin
 
 
 async def revise(db: AsyncConnection, actions: Sequence[tuple[Action, datetime]]) -> list[Added]:
@@ -58,23 +58,23 @@ async def revise(db: AsyncConnection, actions: Sequence[tuple[Action, datetime]]
             standing[pair] = after
         if results[-1].is_change:
             causes[pair] = action
-            if not action.imported and action.decision >= Decision.LIKE:
+            if not action.imported and action.decision >= rule.LIKE:
                 await db.execute(SQL["count_like"], [action.swiper, action.decision, at])
 
     changed = [pair for pair in sorted(standing) if standing[pair] != stored.get(pair)]
     if changed:
         rows = [_revised(pair, standing[pair], causes.get(pair)) for pair in changed]
         await db.cursor().executemany(SQL["store"], rows)
-    if undone := [pair for pair, cause in causes.items() if cause.decision == Decision.UNDONE]:
+    if undone := [pair for pair, cause in causes.items() if cause.decision == rule.UNDONE]:
         await db.execute(SQL["mark_unanswered"], arrays.columns(undone))
     return results
 
 
 def _revised(pair: Pair, standing: Standing, cause: Action | None) -> dict[str, Any]:
     """A row keeps the origin of its card until another swipe replaces it."""
-    is_swipe = cause is not None and cause.decision != Decision.UNDONE
+    is_swipe = cause is not None and cause.decision != rule.UNDONE
     origin = cause.origin if cause and is_swipe else rule.NO_ORIGIN
-    return standing._asdict() | {
+    return asdict(standing) | {
         "swiper": pair[0],
         "target": pair[1],
         "is_swipe": is_swipe,
