@@ -27,6 +27,7 @@ from matchdeck.importing.writing.sorter import Sorter, differ_from_previous, ope
 from matchdeck.importing.writing.target import Target
 from matchdeck.progress import progress
 from serving.privacy import erasure
+from serving.stats import totals
 
 SQL = load_queries(__file__, "loading.sql")
 
@@ -70,6 +71,7 @@ def load(kind: Kind, source: Source, db: Connection, settings: Settings) -> Outc
             erasure.sweep(db, settings, gone)
             target.swipes.erase_received(gone)
         outcome.matches = kind.finish(target)
+    totals.fold(db)
     db.execute(SQL["analyse"].format(tables=", ".join(kind.tables)))
     return outcome
 
