@@ -34,7 +34,7 @@ class _Shortcut(Route):
     def matches(self, scope: Scope) -> tuple[Match, Scope]:
         if scope.get("method") in (self.methods or ()) and not self._dependant.dependencies:
             match, found = super().matches(scope)
-            return match, found | {"route": self._route}
+            return match, {**found, "route": self._route}
         return Match.NONE, {}
 
 
