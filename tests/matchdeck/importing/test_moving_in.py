@@ -52,8 +52,9 @@ PAIRS = """
     FROM pairs JOIN profiles a ON a.id = low JOIN profiles b ON b.id = high
 """
 TOTALS = """
-    SELECT figure, sum(amount) FROM new_totals
+    SELECT figure, sum(amount) FROM daily_totals
     WHERE figure IN ('swipes', 'likes', 'matches', 'conversations') AND day < '2025-01-01'
+        AND area = 0
     GROUP BY figure
 """
 

@@ -23,7 +23,7 @@ MATCHED = """
     JOIN profiles a ON a.id = low JOIN profiles b ON b.id = high WHERE state = 'active'
 """
 LIKES_BY_DAY = """
-    SELECT day - date '2024-01-01', sum(amount) FROM new_totals WHERE figure = 'likes' GROUP BY day
+    SELECT day - date '2024-01-01', amount FROM daily_totals WHERE (area, figure) = (0, 'likes')
 """
 
 
@@ -132,7 +132,7 @@ swipe = st.tuples(st.permutations("abcde"), st.sampled_from(["pass", "like"]), s
 @given(files=st.lists(st.lists(swipe, max_size=25), max_size=2))
 def test_the_later_decision_stands_and_every_mutual_like_matches(load, db, monkeypatch, files):
     monkeypatch.setattr(importing, "KIND", replace(importing.KIND, rows_per_transaction=8))
-    db.execute("DELETE FROM swipes; DELETE FROM inbox; DELETE FROM pairs; DELETE FROM new_totals")
+    db.execute("DELETE FROM swipes; DELETE FROM inbox; DELETE FROM pairs; DELETE FROM daily_totals")
     latest, mutual, start = {}, set(), datetime(2024, 1, 1, tzinfo=UTC)
     for rows in files:
         outcome = load(*(f"{p[0]},{p[1]},{word},{start + timedelta(day)}" for p, word, day in rows))
