@@ -1,5 +1,6 @@
 """Every kind of file by name, and finding them in a folder."""
 
+from mimetypes import guess_type
 from pathlib import Path
 
 from infra.app.file import AppFile
@@ -43,4 +44,12 @@ def find(folder: Path) -> tuple[dict[str, Path], list[Path]]:
     if not found:
         expected = ", ".join(f"{name}.csv" for name in NAMES)
         raise MatchdeckError(f"Nothing was imported: {folder} has none of {expected}.")
-    return found, [path for path in files if path not in found.values()]
+    others = [path for path in files if path not in found.values()]
+    if "photos" in found:  # its images may lie beside it, and would crowd out a misnamed file
+        others = [path for path in others if not _is_image(path)]
+    return found, others
+
+
+def _is_image(path: Path) -> bool:
+    media_type, _ = guess_type(path, strict=False)
+    return (media_type or "").startswith("image/")
